@@ -1,0 +1,71 @@
+/** Topic and group names carry no namespace here: each implementation adds its own. */
+export interface TopicSpec {
+  name: string;
+  /** A table is compacted by key, has one partition, and is read whole, outside any group. */
+  kind: 'log' | 'table';
+  /** Weir's own groups that consume it. The embedded bus trims what all of them have committed. */
+  readers: readonly string[];
+}
+
+export interface Message {
+  key: string | null;
+  /** Null deletes the key from a table. */
+  value: Buffer | null;
+}
+
+export interface OutgoingMessage extends Message {
+  topic: string;
+}
+
+/** Consecutive messages of one partition. */
+export interface Delivery {
+  topic: string;
+  partition: number;
+  messages: Message[];
+  /**
+   * Marks this delivery and all before it in its partition as done. The bus stores that soon after, and at the latest
+   * on `close`. It does nothing once the partition has moved to another member.
+   */
+  commit(): void;
+}
+
+export interface Subscription {
+  group: string;
+  topics: readonly string[];
+  /** Never waits. The consumer slows the flow with `pause`, and may commit much later. */
+  onDelivery(delivery: Delivery): void;
+  /** The partitions that this member now holds, the same for each of its topics. Called before their deliveries. */
+  onAssignment(partitions: number[]): void;
+  /** What waiting cannot mend, such as unread records that retention has deleted. */
+  onFailure(error: Error): void;
+}
+
+export interface Consumer {
+  pause(): void;
+  resume(): void;
+  close(): Promise<void>;
+}
+
+/** Offsets, summed over a topic's partitions. A group's lag is the difference. */
+export interface Position {
+  end: number;
+  committed: number;
+}
+
+/** The most that a message's value may weigh. Topics are created to match. */
+export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+
+/** Carries messages at least once, in order for each key. A new group starts from the beginning. */
+export interface Bus {
+  /** The number of partitions of each log. */
+  readonly partitions: number;
+  /** Resolves when all are durable. Calls keep their order and may overlap. It waits out an outage. */
+  publish(messages: OutgoingMessage[]): Promise<void>;
+  consume(subscription: Subscription): Promise<Consumer>;
+  /** The latest message of each key that has not been deleted. */
+  readTable(topic: string): Promise<Message[]>;
+  /** Gives a table's messages, and then each change. Resolves, with a way to stop, once it has caught up. */
+  followTable(topic: string, onMessages: (messages: Message[]) => void): Promise<() => Promise<void>>;
+  position(group: string, topic: string): Promise<Position>;
+  close(): Promise<void>;
+}

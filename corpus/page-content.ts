@@ -1,0 +1,51 @@
+export interface PageSource {
+  url: string;
+  /** The Content-Type header as sent, or '' if there was none. */
+  contentType: string;
+  body: Buffer;
+}
+
+export interface PageLink {
+  /** As written, with entities decoded. It is not resolved. */
+  href: string;
+  /** `feed` and `sitemap` come from `<link>`, and `refresh` from a meta refresh. Frames are `page`. */
+  kind: 'page' | 'feed' | 'sitemap' | 'refresh';
+  /** The link's text, cut to 100 characters. */
+  anchor: string;
+  nofollow: boolean;
+}
+
+/** All that one pass over a page gives. */
+export interface PageContent {
+  format: 'html' | 'text' | 'pdf';
+  /** The WHATWG name of the encoding, in lower case. Queries in links are sent in it. */
+  charset: string;
+  /** The absolute URL that links resolve against. */
+  base: string;
+  links: PageLink[];
+  /** The `name` (in lower case) and `content` of each meta tag, in order. */
+  metaTags: [name: string, content: string][];
+  title: string;
+  /** The main text, as light Markdown. It is well-formed Unicode. */
+  text: string;
+  /** An ISO 639 code, of two letters where there is one, or `und`. */
+  language: string;
+  languageScore: number;
+  wordCount: number;
+  author: string | null;
+  /** ISO 8601, with the page's own offset if it gave one. */
+  publishedAt: string | null;
+  canonicalUrl: string | null;
+  license: string | null;
+}
+
+/** A page that cannot be read. It becomes a dead letter under `reason`. */
+export class UnreadablePage extends Error {
+  override name = 'UnreadablePage';
+  readonly reason: string;
+
+  constructor(reason: string, detail: string) {
+    super(detail);
+    this.reason = reason;
+  }
+}
