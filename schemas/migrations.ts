@@ -1,0 +1,11 @@
+import { crawlTables } from './migrations/001-crawl.ts';
+
+export interface Migration {
+  version: number;
+  name: string;
+  /** Each is safe to run twice, since several workers may start at once. */
+  statements: string[];
+}
+
+/** A released migration is never edited. A change is a new one. */
+export const migrations: Migration[] = [{ version: 1, name: 'crawl', statements: crawlTables }];

@@ -1,0 +1,38 @@
+import { bytes, double, int, map, nullable, record, string, type ValueOf } from '../avro.ts';
+import { link } from './link.ts';
+
+/** Times are ISO 8601 text, so that a document reads the same as JSON and as Avro. */
+export const document = record('Document', {
+  id: string,
+  job: string,
+  url: string,
+  host: string,
+  title: string,
+  text: string,
+  language: string,
+  language_score: double,
+  word_count: int,
+  author: nullable(string),
+  published_at: nullable(string),
+  canonical_url: nullable(string),
+  license: nullable(string),
+  format: string,
+  seed: string,
+  depth: int,
+  fetched_at: string,
+  content_hash: string,
+  metadata: map(string),
+});
+
+export type Document = ValueOf<typeof document>;
+
+/** A document that has yet to be checked for duplicates. */
+export const draft = record('Draft', {
+  fetch_id: string,
+  link,
+  document,
+  /** Signed 64-bit hashes, big-endian. The first stands for the exact text. None means keep it regardless. */
+  fingerprints: bytes,
+});
+
+export type Draft = ValueOf<typeof draft>;

@@ -1,0 +1,30 @@
+import { boolean, double, int, map, nullable, oneOf, record, string, timestamp, type ValueOf } from '../avro.ts';
+
+export type LinkKind = 'page' | 'sitemap' | 'feed';
+
+export const link = record('Link', {
+  job: string,
+  url: string,
+  kind: oneOf<LinkKind>(),
+  /** The seed that it descends from, which anchors its scope. */
+  seed: string,
+  /** Where it was found. Null for a seed. */
+  parent: nullable(string),
+  anchor: string,
+  depth: int,
+  /** The redirects followed so far to reach it. */
+  hops: int,
+  /** A seed given with no scheme: if https fails, http is tried. */
+  bare: boolean,
+  priority: double,
+  metadata: map(string),
+  /** The run of its job. Each round has its own seen set. */
+  round: string,
+  /** Lets a URL past the seen set once for each value, so that asking for it again is safe to replay. */
+  again: string,
+  found_at: timestamp,
+  /** When a sitemap or feed says that it last changed. */
+  modified_at: nullable(timestamp),
+});
+
+export type Link = ValueOf<typeof link>;

@@ -1,0 +1,26 @@
+import type { Shape } from './avro.ts';
+
+export interface Topic<Value> {
+  name: string;
+  /** A table is compacted by key, and every worker reads it whole. */
+  kind: 'log' | 'table';
+  /** The stages that consume it. */
+  readers: readonly string[];
+  shape: Shape<Value>;
+  /** The shapes that earlier releases wrote, oldest first. */
+  earlier?: Shape<unknown>[];
+  keyOf(value: Value): string;
+  /** Set on public topics, which carry JSON when there is no registry. Reads a value that is not Avro. */
+  fromText?(text: string): Value;
+}
+
+/** A record on its way to a topic. A null value deletes the key. */
+export interface Write<Value = unknown> {
+  topic: Topic<Value>;
+  key: string;
+  value: Value | null;
+}
+
+export const write = <Value>(topic: Topic<Value>, value: Value): Write => ({ topic, key: topic.keyOf(value), value });
+
+export const tombstone = <Value>(topic: Topic<Value>, key: string): Write => ({ topic, key, value: null });

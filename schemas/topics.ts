@@ -1,0 +1,45 @@
+import { domainOf, hostOf } from '../support/hosts.ts';
+import { deadLetter } from './records/dead-letter.ts';
+import { document, draft } from './records/document.ts';
+import { fetch } from './records/fetch.ts';
+import { heartbeat } from './records/heartbeat.ts';
+import { jobRecord } from './records/job.ts';
+import { link } from './records/link.ts';
+import { page } from './records/page.ts';
+import { seed } from './records/seed.ts';
+import { verdict } from './records/verdict.ts';
+import type { Topic } from './topic.ts';
+
+type Definition<Value> = Omit<Topic<Value>, 'kind'>;
+
+const log = <Value>(topic: Definition<Value>): Topic<Value> => ({ ...topic, kind: 'log' });
+const table = <Value>(topic: Omit<Definition<Value>, 'readers'>): Topic<Value> => ({
+  ...topic,
+  kind: 'table',
+  readers: [],
+});
+
+export const topics = {
+  seeds: log({
+    name: 'seeds',
+    readers: ['ingest'],
+    shape: seed,
+    keyOf: ({ url }) => url,
+    fromText: (text) => (text.trimStart().startsWith('{') ? JSON.parse(text) : { url: text }),
+  }),
+  links: log({ name: 'links', readers: ['crawl'], shape: link, keyOf: ({ url }) => domainOf(hostOf(url)) }),
+  pages: log({ name: 'pages', readers: ['parse'], shape: page, keyOf: ({ url }) => url }),
+  documents: log({ name: 'documents', readers: ['curate'], shape: draft, keyOf: ({ document }) => document.id }),
+  corpus: log({ name: 'corpus', readers: ['sink'], shape: document, keyOf: ({ id }) => id, fromText: JSON.parse }),
+  fetches: log({ name: 'fetches', readers: ['sink'], shape: fetch, keyOf: ({ domain }) => domain }),
+  verdicts: log({ name: 'verdicts', readers: ['sink'], shape: verdict, keyOf: ({ host }) => domainOf(host) }),
+  deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
+
+  jobs: table({ name: 'jobs', shape: jobRecord, keyOf: ({ name }) => name }),
+  workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
+};
+
+export const allTopics: Topic<unknown>[] = Object.values(topics);
+
+export const topicsReadBy = (stage: string): Topic<unknown>[] =>
+  allTopics.filter(({ readers }) => readers.includes(stage));
