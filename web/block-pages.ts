@@ -1,0 +1,142 @@
+import { isUtf8 } from 'node:buffer';
+import { TextDecoder } from '@exodus/bytes/encoding.js';
+import type { HttpResponse } from './exchange.ts';
+
+/** A successful response above this size is read only if its title is a wall's. */
+const MAX_SMALL_PAGE_BYTES = 24 * 1024;
+const MAX_READ_BYTES = 128 * 1024;
+const TITLE_WITHIN_BYTES = 2048;
+/** Walls say little and link to little. Past these, a page is content whatever it mentions. */
+const MAX_WALL_CHARS = 1500;
+const MAX_WALL_LINKS = 12;
+/** Wording alone makes a wall only of a page that says hardly anything else. */
+const MAX_BARE_WALL_CHARS = 500;
+
+/** Markup that only a vendor's wall has, as opposed to the scripts that it adds to every page it protects. */
+const VENDOR_MARKUP: [name: string, markup: RegExp][] = [
+  ['cloudflare', /_cf_chl_opt|cf-browser-verification|id="cf-error-details"[\s\S]{0,4000}(?:blocked|limited|denied)/],
+  ['akamai', /errors(?:\.|&#46;)edgesuite|Reference(?: |&#32;)(?:#|&#35;)18(?:\.|&#46;)|sec-if-cpt-container/],
+  ['datadome', /captcha-delivery\.com/],
+  ['perimeterx', /id=["']px-captcha|captcha\.px-cdn\.net/],
+  ['imperva', /Incapsula incident ID|_Incapsula_Resource\?(?:SWUDNSAI|CWUDNSAI)/],
+  ['aws-waf', /window\.gokuProps|AwsWafIntegration\.checkForceRefresh/],
+  ['sucuri', /Sucuri WebSite Firewall - Access Denied|sucuri_cloudproxy_js/],
+  ['ddos-guard', /\/\.well-known\/ddos-guard\/js-challenge/],
+  ['anubis', /id="anubis_challenge"/],
+  ['aliyun-waf', /errors\.aliyun\.com|name="aliyun_waf_aa"|_____tmd_____\/punish/],
+];
+
+const anyOf = (...phrases: string[]) => new RegExp(phrases.join('|'), 'i');
+const whole = (...phrases: string[]) => new RegExp(`^(?:${phrases.join('|')})[.!?…！。 ]*(?:$|[|–—] |- )`, 'i');
+
+const WORDINGS: { name: string; title: RegExp; text: RegExp }[] = [
+  {
+    name: 'captcha',
+    title: whole(
+      'just a moment|one moment, please|attention required|checking your browser|pardon our interruption',
+      '(?:security|robot|bot|browser|captcha) (?:check|challenge|verification)|(?:human )?verification(?: required)?',
+      'captcha(?: required)?|are you (?:a )?(?:robot|human)|(?:please )?verify (?:that )?you are (?:a )?human',
+      '(?:百度)?安全验证|人机验证|访问验证|滑动验证(?:页面)?|请输入验证码|验证码拦截|请稍候',
+    ),
+    text: anyOf(
+      "(?:verify|verifying|confirm|prove|make sure) (?:that )?you(?: are|['’]re) (?:a |not a )?(?:human|robot|bot)",
+      'are you a (?:robot|human)\\?|checking your browser before|enable javascript and cookies to continue',
+      '(?:complete|solve) the (?:captcha|security check|challenge)(?: below)? to (?:continue|access|proceed)',
+      'unusual (?:traffic|activity) from your|detected unusual traffic|please (?:complete|solve) the captcha',
+      '请完成(?:安全|人机|下方)?验证|[拖滑]动(?:下方)?滑块|输入验证码.{0,4}继续|异常(?:访问|流量)|访问异常',
+    ),
+  },
+  {
+    name: 'too-many-requests',
+    title: whole('(?:error )?(?:429\\W{0,3})?too many requests|rate limit(?:ed| exceeded)|(?:访问|请求)过于频繁'),
+    text: anyOf(
+      '^too many requests|^rate limit exceeded|too many requests(?: from your|[.,!] (?:please )?(?:try|slow|wait))',
+      "you(?: are|['’]re| have been) (?:being )?rate.limited|you(?: have|['’]ve)? (?:sent|made) too many requests",
+      '(?:访问|请求|操作)(?:过于|太过?)频繁|(?:访问|请求)频率过[高快]|(?:訪問|請求)過於頻繁',
+    ),
+  },
+  {
+    name: 'access-denied',
+    title: whole(
+      'access (?:to this page has been )?(?:denied|blocked)|request (?:rejected|blocked)|访问被拒绝|网站防火墙',
+    ),
+    text: anyOf(
+      'your (?:ip(?: address)?|access|request) (?:has been|was|is) (?:temporarily )?(?:blocked|banned)',
+      'you have been (?:temporarily )?blocked|the requested url was rejected|(?:访问|请求|IP)已?被(?:拦截|阻断|封禁)',
+    ),
+  },
+];
+
+const TITLE = /<title[^<>]{0,100}>([^<]{0,200})</i;
+const UNSEEN_END: Record<string, RegExp> = { script: /<\/script/gi, style: /<\/style/gi, title: /<\/title/gi };
+const UNSEEN_START = /<(script|style|title)\b/iy;
+
+const titleOf = (html: string) => TITLE.exec(html)?.[1]?.trim() ?? '';
+const wordingOfTitle = (title: string) => WORDINGS.find((wording) => wording.title.test(title));
+
+/** What a reader would see, or undefined as soon as it is more than a wall shows. Takes one character a byte. */
+function scantText(html: string): string | undefined {
+  let text = '';
+  let links = 0;
+  for (let at = 0; at < html.length; ) {
+    const next = html.indexOf('<', at);
+    const tagAt = next < 0 ? html.length : next;
+    if (tagAt > at)
+      text += html
+        .slice(at, tagAt)
+        .replace(/[\t\n\r ]+/g, ' ')
+        .replace(/^ $/, text.endsWith(' ') ? '' : ' ');
+    if (html.startsWith('<a ', tagAt)) links++;
+    if (text.length > MAX_WALL_CHARS || links > MAX_WALL_LINKS) return undefined;
+    at = endOfTag(html, tagAt);
+  }
+  return text;
+}
+
+function endOfTag(html: string, tagAt: number): number {
+  UNSEEN_START.lastIndex = tagAt;
+  const closing = UNSEEN_END[UNSEEN_START.exec(html)?.[1]?.toLowerCase() ?? ''];
+  if (closing) closing.lastIndex = tagAt;
+  const lastTagAt = closing ? (closing.exec(html)?.index ?? html.length) : tagAt;
+  return html.indexOf('>', lastTagAt) + 1 || html.length;
+}
+
+/** The only wordings outside ASCII are Chinese, so what is not UTF-8 is taken as GB18030. */
+function decode(latin1: string): string {
+  if (!/[\x80-\xff]/.test(latin1)) return latin1;
+  const bytes = Buffer.from(latin1, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : new TextDecoder('gb18030').decode(bytes);
+}
+
+function announcedWall({ status, headers }: HttpResponse): string | undefined {
+  if (headers['cf-mitigated'] === 'challenge') return 'cloudflare';
+  if (headers['x-amzn-waf-action']) return 'aws-waf';
+  if (headers['x-vercel-mitigated']) return 'vercel';
+  return status === 429 && headers['x-kpsdk-ct'] ? 'kasada' : undefined;
+}
+
+/** Names the challenge or block page that a response is, whatever its status, or undefined for any other. */
+export function blockPageOf(response: HttpResponse): string | undefined {
+  const { status, headers, body } = response;
+  const announced = announcedWall(response);
+  if (announced) return announced;
+  const isRedirectOrMissing = (status >= 300 && status < 400) || status === 404 || status === 410;
+  if (isRedirectOrMissing || !/html|text\/plain|^$/i.test(headers['content-type'] ?? '')) return undefined;
+  if (status < 300 && body.length > MAX_SMALL_PAGE_BYTES) {
+    if (!wordingOfTitle(decode(titleOf(body.toString('latin1', 0, TITLE_WITHIN_BYTES))))) return undefined;
+  }
+
+  const html = body.toString('latin1', 0, MAX_READ_BYTES);
+  const scant = scantText(html);
+  if (scant === undefined && status < 300) return undefined;
+  const vendor = VENDOR_MARKUP.find(([, markup]) => markup.test(html));
+  if (vendor || scant === undefined) return vendor?.[0];
+
+  const text = decode(scant).trim();
+  // A form for comments or messages may ask for proof of being human, without being a wall.
+  const isBare =
+    status >= 400 || (scant.length <= MAX_BARE_WALL_CHARS && !/<textarea(?![^<>]{0,200}captcha)/i.test(html));
+  const wording = wordingOfTitle(decode(titleOf(html))) ?? WORDINGS.find((each) => isBare && each.text.test(text));
+  // A 429 that says "too many requests" adds nothing to its status.
+  return status === 429 && wording?.name === 'too-many-requests' ? undefined : wording?.name;
+}

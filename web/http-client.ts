@@ -1,0 +1,154 @@
+import { setMaxListeners } from 'node:events';
+import { TLSSocket } from 'node:tls';
+import { LRUCache } from 'lru-cache';
+import { createAddressGuard, noGuard } from './address-guard.ts';
+import type { Connection } from './connection.ts';
+import { decodeBody } from './content-coding.ts';
+import { createDialer, type Destination } from './dialer.ts';
+import { createResolver, type Resolve } from './dns.ts';
+import type { Http, HttpRequest, HttpResponse, HttpResult } from './exchange.ts';
+import { FetchError, SloppyResponseError, toFetchError } from './failures.ts';
+import { http1Connection } from './http1-connection.ts';
+import { http2Connection } from './http2-connection.ts';
+import { IdleConnections } from './idle-connections.ts';
+import { lenientConnection } from './lenient-connection.ts';
+import { credentialsOf, forwardingProxy, nameOf, type ProxyRoute, proxyFaultOf } from './proxies.ts';
+import { isSuccess, MAX_ERROR_BODY_BYTES, type Received, receive } from './receive.ts';
+import { targetOf } from './target.ts';
+
+export interface HttpOptions {
+  /** Private or loopback ranges that may be fetched. */
+  allowNet: string[];
+  /** Turns the address guard off, for endpoints that the user configured. */
+  unguarded?: boolean;
+  /** Replaces DNS. Its answers are cached and checked like any others. */
+  resolve?: Resolve;
+  /** PEM certificates to trust in place of the usual roots. */
+  ca?: string;
+}
+
+const MAX_IDLE_CONNECTIONS = 1024;
+const MAX_SLOPPY_ORIGINS = 10_000;
+const SLOPPY_FOR_MS = 6 * 3_600_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const DEFAULT_HEADERS = {
+  accept: 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8',
+  'accept-encoding': 'gzip, deflate, br',
+};
+
+function outgoingOf({ target, route }: Destination, request: HttpRequest) {
+  const proxy = forwardingProxy(route, target);
+  return {
+    path: proxy ? target.origin + target.path : target.path,
+    headers: { host: target.host, ...DEFAULT_HEADERS, ...request.headers, ...(proxy && credentialsOf(proxy)) },
+  };
+}
+
+/** A proxy that forwards requests answers for a failing site, so hanging up is a fault of its own. */
+function forwardingFault(proxy: ProxyRoute, { head, failure }: Received): FetchError | undefined {
+  if (head) return proxyFaultOf(proxy, head.status, head.headers);
+  if (failure?.reason !== 'connection-reset' && failure?.reason !== 'bad-response') return undefined;
+  return new FetchError('proxy-error', `${nameOf(proxy)}: ${failure.message}`);
+}
+
+async function responseOf({ head, chunks, bytes, failure }: Received, request: HttpRequest): Promise<HttpResponse> {
+  if (!head || failure?.reason === 'aborted') throw failure;
+  const sent = Buffer.concat(chunks, bytes);
+  if (!isSuccess(head.status)) {
+    // The status is the answer here, and a bad body must not hide it.
+    const limit = { maxBytes: Math.min(request.maxBodyBytes, MAX_ERROR_BODY_BYTES), truncate: true, isPartial: true };
+    const body = await decodeBody(sent, head.headers, limit).catch(() => Buffer.alloc(0));
+    return { ...head, body, wireBytes: bytes };
+  }
+  const truncate = request.truncate === true;
+  if (failure && !(truncate && failure.reason === 'body-too-large')) throw failure;
+  const limit = { maxBytes: request.maxBodyBytes, truncate, isPartial: failure !== undefined };
+  return { ...head, body: await decodeBody(sent, head.headers, limit), wireBytes: bytes };
+}
+
+export function createHttp(options: HttpOptions): Http {
+  const guard = options.unguarded ? noGuard : createAddressGuard(options.allowNet);
+  const dns = options.resolve ? { resolve: options.resolve, close() {} } : createResolver();
+  const dial = createDialer(guard, dns.resolve, options.ca);
+  const idle = new IdleConnections(MAX_IDLE_CONNECTIONS);
+  const sloppyOrigins = new LRUCache<string, true>({ max: MAX_SLOPPY_ORIGINS, ttl: SLOPPY_FOR_MS });
+  const inFlight = new Set<() => void>();
+  let isClosed = false;
+
+  async function strictly(destination: Destination, request: HttpRequest, signal: AbortSignal): Promise<Received> {
+    async function over(connection: Connection): Promise<Received> {
+      const received = await receive(connection, outgoingOf(destination, request), request, signal);
+      if (received.failure || isClosed) connection.destroy();
+      else idle.put(destination.key, connection);
+      return received;
+    }
+
+    const waiting = idle.take(destination.key);
+    if (waiting) {
+      const received = await over(waiting);
+      // A server may close an idle connection just as a request sets out, which says nothing about the site.
+      const wasStale = !received.head && received.failure?.reason === 'connection-reset';
+      if (!wasStale) return received;
+    }
+    const socket = await dial(destination, ['http/1.1', 'h2'], signal);
+    const isHttp2 = socket instanceof TLSSocket && socket.alpnProtocol === 'h2';
+    return over((isHttp2 ? http2Connection : http1Connection)(socket, destination.target.origin));
+  }
+
+  async function leniently(destination: Destination, request: HttpRequest, signal: AbortSignal): Promise<Received> {
+    const connection = lenientConnection(await dial(destination, ['http/1.1'], signal));
+    const received = await receive(connection, outgoingOf(destination, request), request, signal);
+    connection.destroy();
+    if (received.head) sloppyOrigins.set(destination.target.origin, true, { noUpdateTTL: true });
+    return received;
+  }
+
+  async function exchange(request: HttpRequest, signal: AbortSignal): Promise<Received> {
+    const { route } = request;
+    const target = targetOf(request.url);
+    const destination = { target, route, key: route ? `${target.origin} ${JSON.stringify(route)}` : target.origin };
+    let received = sloppyOrigins.has(target.origin) ? undefined : await strictly(destination, request, signal);
+    if (!received || received.failure instanceof SloppyResponseError) {
+      received = await leniently(destination, request, signal);
+    }
+    const proxy = forwardingProxy(route, target);
+    const fault = proxy && forwardingFault(proxy, received);
+    if (fault) throw fault;
+    return received;
+  }
+
+  async function get(request: HttpRequest): Promise<HttpResult> {
+    const { timeoutMs, signal } = request;
+    if (isClosed || signal?.aborted) return { reason: 'aborted', detail: 'the request was cancelled' };
+    const deadline = new AbortController();
+    const cancel = () => deadline.abort(new FetchError('aborted', 'the request was cancelled'));
+    const expire = () => deadline.abort(new FetchError('timeout', `no whole response within ${timeoutMs} ms`));
+    const timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS));
+    // One signal may stop thousands of requests, which Node would report as a leak.
+    if (signal) setMaxListeners(0, signal);
+    signal?.addEventListener('abort', cancel);
+    inFlight.add(cancel);
+    let status: number | undefined;
+    try {
+      const received = await exchange(request, deadline.signal);
+      status = received.head?.status;
+      return await responseOf(received, request);
+    } catch (error) {
+      const { reason, message } = toFetchError(error, 'bad-response');
+      return status === undefined ? { reason, detail: message } : { reason, detail: message, status };
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      inFlight.delete(cancel);
+    }
+  }
+
+  async function close(): Promise<void> {
+    isClosed = true;
+    for (const cancel of inFlight) cancel();
+    idle.clear();
+    dns.close();
+  }
+
+  return { get, close };
+}

@@ -1,0 +1,70 @@
+import type { Socket } from 'node:net';
+import { Client, errors } from 'undici';
+import { type Connection, IDLE_TIMEOUT_MS } from './connection.ts';
+import { codeOf, FetchError, SloppyResponseError } from './failures.ts';
+import { type Headers, headersOf, MAX_HEAD_BYTES } from './headers.ts';
+import { ignoreError } from './sockets.ts';
+
+function isSloppy(error: Error, hasHead: boolean): boolean {
+  if (error instanceof errors.HTTPParserError) return !error.message.includes('Invalid EOF state');
+  // Before the body, undici reports any bad field after Content-Length as a mismatch, and a 100 as "bad response".
+  return !hasHead && (error instanceof errors.ResponseContentLengthMismatchError || error.message === 'bad response');
+}
+
+const endsAtClose = (headers: Headers) => !('content-length' in headers || 'transfer-encoding' in headers);
+
+/** HTTP/1.1 through undici's dispatch interface, which makes no stream or promise for a response. */
+export function http1Connection(socket: Socket, origin: string): Connection {
+  let isHandedOver = false;
+  const client = new Client(origin, {
+    connect(_, callback) {
+      const isGone = isHandedOver;
+      isHandedOver = true;
+      // undici expects its connector to answer later.
+      queueMicrotask(() => {
+        if (isGone) callback(new FetchError('connection-reset', 'the server closed the connection'), null);
+        else callback(null, socket);
+      });
+    },
+    maxHeaderSize: MAX_HEAD_BYTES,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    keepAliveTimeout: IDLE_TIMEOUT_MS,
+    keepAliveMaxTimeout: IDLE_TIMEOUT_MS,
+    keepAliveTimeoutThreshold: 500,
+  });
+
+  return {
+    socket,
+    send(path, headers, sink) {
+      let received: Headers | undefined;
+      client.dispatch(
+        { method: 'GET', path, headers },
+        {
+          onConnect() {},
+          onHeaders(status, fields) {
+            if (status < 200) return true;
+            received = headersOf(fields);
+            sink.head(status, received);
+            return true;
+          },
+          onData(chunk) {
+            sink.data(chunk);
+            return true;
+          },
+          onComplete() {
+            // undici takes a reset for the end of a body that has no stated length.
+            if (codeOf(socket.errored) === 'ECONNRESET' && received && endsAtClose(received)) sink.fail(socket.errored);
+            else sink.end();
+          },
+          onError: (error) =>
+            sink.fail(isSloppy(error, received !== undefined) ? new SloppyResponseError(error) : error),
+        },
+      );
+    },
+    destroy() {
+      client.destroy(null, ignoreError);
+      socket.destroy();
+    },
+  };
+}
