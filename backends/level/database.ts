@@ -1,0 +1,38 @@
+import { ClassicLevel } from 'classic-level';
+import { messageOf, WeirError } from '../../support/errors.ts';
+
+/** Shared by the bus, the frontier and the claims: with one write-ahead log, a crash leaves a consistent prefix. */
+export type Database = ClassicLevel<Buffer, Buffer>;
+
+const MIB = 1024 * 1024;
+
+/** Undefined while another holds the database's file lock. */
+export async function openDatabase(path: string): Promise<Database | undefined> {
+  const db: Database = new ClassicLevel(path, {
+    keyEncoding: 'buffer',
+    valueEncoding: 'buffer',
+    // Most pages are consumed and deleted while still in the write buffer.
+    writeBufferSize: 32 * MIB,
+    cacheSize: 32 * MIB,
+    maxFileSize: 8 * MIB,
+  });
+  try {
+    await db.open();
+    return db;
+  } catch (error) {
+    const cause = (error instanceof Error && error.cause) || error;
+    if (cause instanceof Error && 'code' in cause && cause.code === 'LEVEL_LOCKED') return undefined;
+    throw explainLevelError(path, cause);
+  }
+}
+
+export function explainLevelError(path: string, error: unknown): WeirError {
+  if (error instanceof WeirError) return error;
+  const message = messageOf(error);
+  if (/No space left|quota exceeded|File too large/i.test(message)) {
+    return new WeirError(
+      `There is no room left for ${path}. Free some disk space, then run the same command to resume.`,
+    );
+  }
+  return new WeirError(`Cannot use ${path}: ${message}`);
+}

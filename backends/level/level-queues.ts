@@ -1,0 +1,81 @@
+import type { Entry, QueueName, QueueSize } from '../frontier.ts';
+import { ORDER_BYTES, parseQueueKey, queueKey, readOrder } from '../queue-key.ts';
+import type { Database } from './database.ts';
+import { entryKey, KIND, queueEndKey } from './keys.ts';
+import type { Step, Turn } from './level-store.ts';
+import { Tally } from './tally.ts';
+
+const EMPTY = Buffer.alloc(0);
+
+const rangeName = (partition: number, queue: string) => `${partition} ${queue}`;
+
+/** The frontier's queues. Their entries are on disk, in order, and their sizes in memory. */
+export class LevelQueues {
+  /** An order that no entry of the queue is below. Scans start there, past the tombstones of what has been removed. */
+  private readonly floors = new Map<string, { order: number }>();
+
+  private constructor(
+    private readonly db: Database,
+    private readonly sizes: Tally,
+  ) {}
+
+  static async load(db: Database): Promise<LevelQueues> {
+    return new LevelQueues(db, await Tally.load(db, KIND.queueSize, (queue) => parseQueueKey(queue).shelf));
+  }
+
+  list(partition: number): QueueSize[] {
+    return Array.from(this.sizes.of(partition), ([queue, size]) => ({ ...parseQueueKey(queue), size }));
+  }
+
+  shelves(): Record<string, number> {
+    return Object.fromEntries(this.sizes.sums);
+  }
+
+  change(turn: Turn, partition: number, remove: Entry[], put: Entry[]): void {
+    const effects = new Map<string, { growth: number; lowestPut: number }>();
+    const write = (entry: Entry, value: Buffer | undefined) => {
+      const queue = queueKey(entry);
+      const effect = effects.get(queue) ?? { growth: 0, lowestPut: Infinity };
+      effects.set(queue, effect);
+      effect.growth += value ? 1 : -1;
+      if (value) effect.lowestPut = Math.min(effect.lowestPut, entry.order);
+      turn.write(entryKey(partition, queue, entry.order), value);
+    };
+    for (const entry of remove) write(entry, undefined);
+    for (const entry of put) write(entry, entry.payload);
+
+    for (const [queue, { growth, lowestPut }] of effects) {
+      const range = rangeName(partition, queue);
+      const size = this.sizes.add(turn, partition, queue, growth);
+      const isNew = size === growth;
+      turn.changed.add(range);
+      if (size === 0 || isNew) turn.write(queueEndKey(partition, queue), size === 0 ? undefined : EMPTY);
+      const floor = isNew ? Infinity : (this.floors.get(range)?.order ?? 0);
+      if (size === 0) this.floors.delete(range);
+      else if (lowestPut < Infinity) this.floors.set(range, { order: Math.min(floor, lowestPut) });
+    }
+  }
+
+  peek(partition: number, name: QueueName, limit: number, after: number): Step<Entry[]> {
+    const queue = queueKey(name);
+    const range = rangeName(partition, queue);
+    const run = async () => {
+      if (this.sizes.get(partition, queue) === 0) return [];
+      const floor = this.floors.get(range) ?? { order: 0 };
+      this.floors.set(range, floor);
+      const gte = entryKey(partition, queue, Math.max(floor.order, after + 1));
+      const found = await this.db.iterator({ gte, lt: queueEndKey(partition, queue), limit }).all();
+      const { shelf, origin } = name;
+      const entries = found.map(([key, payload]) => ({
+        shelf,
+        origin,
+        order: readOrder(key, key.length - ORDER_BYTES),
+        payload,
+      }));
+      // A put since the scan began has replaced `floor` with another object, which this leaves alone.
+      if (after < floor.order && entries[0]) floor.order = entries[0].order;
+      return entries;
+    };
+    return { scans: range, weight: limit, run };
+  }
+}

@@ -1,0 +1,56 @@
+import type { Database } from './database.ts';
+import { type KIND, keyOf, parseKey, rangeOf } from './keys.ts';
+import type { Turn } from './level-store.ts';
+
+type Kind = (typeof KIND)['counter' | 'epoch' | 'queueSize' | 'share'];
+
+/** Named numbers for each partition, stored, and mirrored in memory with their sums. A zero takes no room. */
+export class Tally {
+  readonly sums = new Map<string, number>();
+  private readonly partitions = new Map<number, Map<string, number>>();
+
+  private constructor(
+    private readonly kind: Kind,
+    private readonly sumNameOf: (name: string) => string,
+  ) {}
+
+  static async load(db: Database, kind: Kind, sumNameOf = (name: string) => name): Promise<Tally> {
+    const tally = new Tally(kind, sumNameOf);
+    for (const [key, value] of await db.iterator(rangeOf(kind)).all()) {
+      const { partition, name } = parseKey(key);
+      tally.remember(partition, name, value.readDoubleBE());
+    }
+    return tally;
+  }
+
+  of(partition: number): ReadonlyMap<string, number> {
+    return this.partitions.get(partition) ?? new Map();
+  }
+
+  get(partition: number, name: string): number {
+    return this.partitions.get(partition)?.get(name) ?? 0;
+  }
+
+  /** Returns the new value. */
+  add(turn: Turn, partition: number, name: string, amount: number): number {
+    const value = this.remember(partition, name, amount);
+    const stored = Buffer.allocUnsafe(8);
+    stored.writeDoubleBE(value);
+    if (amount !== 0) turn.write(keyOf(this.kind, partition, name), value === 0 ? undefined : stored);
+    return value;
+  }
+
+  private remember(partition: number, name: string, amount: number): number {
+    const values = this.partitions.get(partition) ?? new Map<string, number>();
+    this.partitions.set(partition, values);
+    addTo(this.sums, this.sumNameOf(name), amount);
+    return addTo(values, name, amount);
+  }
+}
+
+function addTo(values: Map<string, number>, name: string, amount: number): number {
+  const value = (values.get(name) ?? 0) + amount;
+  if (value === 0) values.delete(name);
+  else values.set(name, value);
+  return value;
+}

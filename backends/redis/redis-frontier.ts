@@ -1,0 +1,112 @@
+import type { Candidate, Changes, Entry, Frontier, Lease, QueueName, QueueSize, Totals } from '../frontier.ts';
+import { FencedError } from '../frontier.ts';
+import { ORDER_BYTES, parseQueueKey, queueKey, readOrder, writeOrder } from '../queue-key.ts';
+import type { Argument, RedisStore } from './redis-store.ts';
+import { FENCED } from './script.ts';
+
+const YES = '1'.charCodeAt(0);
+
+/** Each method names a function of the script, and gives it the arguments that it takes. */
+export class RedisFrontier implements Frontier {
+  constructor(private readonly store: RedisStore) {}
+
+  async acquire(partition: number, ttlMs: number): Promise<Lease | undefined> {
+    const epoch = await this.store.write<number>(['acquire', partition, ttlMs]);
+    return epoch === 0 ? undefined : { partition, epoch };
+  }
+
+  async renew(leases: Lease[], ttlMs: number): Promise<boolean[]> {
+    const renewals = leases.map(({ partition, epoch }) => this.store.write(['renew', partition, epoch, ttlMs]));
+    return (await Promise.all(renewals)).map(Boolean);
+  }
+
+  async release({ partition, epoch }: Lease): Promise<void> {
+    await this.store.write(['release', partition, epoch]);
+  }
+
+  async admit(lease: Lease, candidates: Candidate[]): Promise<boolean[]> {
+    const words: Argument[] = [candidates.length];
+    for (const { fingerprint, entry } of candidates) {
+      words.push(String(fingerprint), queueKey(entry), entry.order, memberOf(entry));
+    }
+    return toBooleans(await this.fenced('admit', lease, words));
+  }
+
+  async apply(lease: Lease, { remove = [], put = [], seen = [], notes = {}, counts = {} }: Changes): Promise<void> {
+    const written = Object.entries(notes).filter((note): note is [string, string] => note[1] !== null);
+    const forgotten = Object.keys(notes).filter((name) => notes[name] === null);
+    // Redis would refuse such an amount halfway through the script, and it has no rollback.
+    if (!Object.values(counts).every(Number.isFinite)) throw new RangeError('A count must be a finite number.');
+    const words: Argument[] = [remove.length];
+    for (const entry of remove) words.push(queueKey(entry), entry.order);
+    words.push(put.length);
+    for (const entry of put) words.push(queueKey(entry), entry.order, memberOf(entry));
+    const rest = [seen.map(String), written, forgotten, Object.entries(counts)];
+    await this.fenced('apply', lease, words.concat(...rest.map(counted)));
+  }
+
+  share(lease: Lease, budget: string, wanted: number, limit: number): Promise<number> {
+    return this.fenced('share', lease, [budget, wanted, limit]);
+  }
+
+  async queues(partition: number): Promise<QueueSize[]> {
+    const sizes = toPairs(await this.store.read(['queues', partition]));
+    return sizes.map(([key, size]) => ({ ...parseQueueKey(key), size }));
+  }
+
+  async peek(partition: number, queue: QueueName, limit: number, after = -1): Promise<Entry[]> {
+    const { shelf, origin } = queue;
+    const members = await this.store.read<Buffer[]>(['peek', partition, queueKey(queue), `(${after}`, limit]);
+    // The copy lets go of the socket's whole chunk, of which the member is a slice.
+    return members.map((member) => ({
+      shelf,
+      origin,
+      order: readOrder(member, 0),
+      payload: Buffer.from(member.subarray(ORDER_BYTES)),
+    }));
+  }
+
+  async hasSeen(partition: number, fingerprints: bigint[]): Promise<boolean[]> {
+    return toBooleans(await this.store.read(['hasSeen', partition, fingerprints.length, ...fingerprints.map(String)]));
+  }
+
+  async notes(partition: number, names: string[]): Promise<(string | null)[]> {
+    const values = await this.store.read<(Buffer | null)[]>(['notes', partition, names.length, ...names]);
+    return values.map((value) => value?.toString() ?? null);
+  }
+
+  async counters(partition: number): Promise<Record<string, number>> {
+    return Object.fromEntries(toPairs(await this.store.read(['counters', partition])));
+  }
+
+  async totals(): Promise<Totals> {
+    const [shelves, counters] = await this.store.read<[Buffer[], Buffer[]]>(['totals']);
+    return { shelves: Object.fromEntries(toPairs(shelves)), counters: Object.fromEntries(toPairs(counters)) };
+  }
+
+  close(): Promise<void> {
+    return this.store.drained();
+  }
+
+  private async fenced<Answer>(name: string, { partition, epoch }: Lease, words: Argument[]): Promise<Answer> {
+    const answer = await this.store.write<Answer>([name, partition, epoch, ...words]);
+    if (String(answer) === FENCED) throw new FencedError(`Lease ${epoch} of partition ${partition} has ended.`);
+    return answer;
+  }
+}
+
+/** The order makes the member unique, whatever the payload. */
+function memberOf({ order, payload }: Entry): Buffer {
+  const member = Buffer.allocUnsafe(ORDER_BYTES + payload.length);
+  writeOrder(member, order, 0);
+  member.set(payload, ORDER_BYTES);
+  return member;
+}
+
+const counted = (items: (Argument | Argument[])[]): Argument[] => [items.length, ...items.flat()];
+
+const toBooleans = (digits: Buffer): boolean[] => Array.from(digits, (digit) => digit === YES);
+
+function toPairs(hash: Buffer[]): [string, number][] {
+  return Array.from({ length: hash.length / 2 }, (_, i) => [String(hash[2 * i]), Number(String(hash[2 * i + 1]))]);
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { messageOf, WeirError } from '../../support/errors.ts';
+import type { Log } from '../../support/log.ts';
+import { Patience } from '../patience.ts';
+import { maskUrl } from '../server-url.ts';
+import { refuseNewerFormat, refuseOtherPartitions } from '../stored-format.ts';
+import { Turns } from '../turns.ts';
+import { parseRedisUrl, type RedisAddress } from './redis-url.ts';
+import { EMPTIED, SCRIPT } from './script.ts';
+
+export const REDIS_FORMAT = 1;
+
+const CONNECT_TIMEOUT_MS = 4_000;
+const REPLY_TIMEOUT_MS = 10_000;
+const CLOSE_GRACE_MS = 2_000;
+/** Refusals that come before a script has changed anything, and that time or an administrator mends. */
+const PASSING_REFUSAL = /\b(LOADING|BUSY|READONLY|MASTERDOWN|NOREPLICAS|MISCONF|OOM|NOSCRIPT|max number of clients)\b/;
+
+export type Argument = string | number | Buffer;
+
+interface Call {
+  words: Argument[];
+  writes: boolean;
+}
+
+interface Connection {
+  client: Redis;
+  scriptHash: string;
+}
+
+const isRefusal = (error: unknown): boolean => error instanceof Error && error.name === 'ReplyError';
+const isTransient = (error: unknown): boolean => !isRefusal(error) || PASSING_REFUSAL.test(messageOf(error));
+
+/** One namespace of a Redis server, which runs the script's calls in order and exactly once. */
+export class RedisStore {
+  private readonly name: string;
+  private readonly address: RedisAddress;
+  private readonly prefix: string;
+  private readonly session = randomUUID();
+  private readonly turns = new Turns<Call>((calls) => this.run(calls));
+  private readonly patience: Patience;
+  private connection: Connection | undefined;
+  private lastTurn = 0;
+  private closed = false;
+
+  private constructor(url: string, namespace: string, log: Log) {
+    this.name = `Redis at ${maskUrl(url)}`;
+    this.address = parseRedisUrl(url);
+    this.prefix = `${namespace}:`;
+    this.patience = new Patience(this.name, isTransient, log);
+  }
+
+  static async open({ url, namespace, log }: { url: string; namespace: string; log: Log }): Promise<RedisStore> {
+    const store = new RedisStore(url, namespace, log);
+    try {
+      const { client } = await store.connect();
+      await store.checkServer(client, log);
+      const format = await store.settle(client, 'format', REDIS_FORMAT);
+      refuseNewerFormat(`The namespace "${namespace}" of ${store.name}`, format, REDIS_FORMAT);
+      return store;
+    } catch (error) {
+      store.disconnect();
+      throw store.explain(error);
+    }
+  }
+
+  /** Records the bus's partition count the first time, and refuses another from then on. */
+  async pinPartitions(partitions: number): Promise<void> {
+    const found = await this.patience.persist(async () =>
+      this.settle((await this.connect()).client, 'partitions', partitions),
+    );
+    refuseOtherPartitions(this.name, found, partitions);
+  }
+
+  read<Answer>(words: Argument[]): Promise<Answer> {
+    return this.turns.submit({ words, writes: false }, words.length / 4);
+  }
+
+  write<Answer>(words: Argument[]): Promise<Answer> {
+    return this.turns.submit({ words, writes: true }, words.length / 4);
+  }
+
+  drained(): Promise<void> {
+    return this.turns.drained();
+  }
+
+  async close(): Promise<void> {
+    this.patience.giveUp();
+    // A receipt that cannot be deleted now expires by itself.
+    const tidied = this.drained().then(() => this.connection?.client.del(`${this.prefix}receipt:${this.session}`));
+    await Promise.race([tidied.catch(() => {}), sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+    this.closed = true;
+    this.disconnect();
+  }
+
+  private async run(calls: Call[]): Promise<unknown[]> {
+    const turn = calls.some((call) => call.writes) ? ++this.lastTurn : 0;
+    const words = ([0, this.prefix, this.session, turn] as Argument[]).concat(...calls.map((call) => call.words));
+    try {
+      return await this.patience.persist(() => this.send(words));
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  private async send(words: Argument[]): Promise<unknown[]> {
+    try {
+      const { client, scriptHash } = await this.connect();
+      return (await client.callBuffer('evalsha', [scriptHash, ...words])) as unknown[];
+    } catch (error) {
+      // A new connection finds the current master, and loads the script again.
+      this.disconnect();
+      throw error;
+    }
+  }
+
+  /** The client's own retries are off: they would send a turn again behind this class's back. */
+  private async connect(): Promise<Connection> {
+    if (this.closed) throw new WeirError(`The connection to ${this.name} is closed.`);
+    if (this.connection && this.connection.client.status !== 'end') return this.connection;
+    const client = new Redis({
+      ...this.address,
+      protocol: 2,
+      lazyConnect: true,
+      retryStrategy: null,
+      sentinelRetryStrategy: () => null,
+      enableReadyCheck: false,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      commandTimeout: REPLY_TIMEOUT_MS,
+      sentinelCommandTimeout: CONNECT_TIMEOUT_MS,
+      disconnectTimeout: 0,
+    });
+    // The cause of a failure comes as an event; the promise only says that the connection closed.
+    const failed = new Promise<never>((_, reject) => client.on('error', reject));
+    try {
+      const loaded = client.connect().then(() => client.script('LOAD', SCRIPT));
+      const scriptHash = String(await Promise.race([failed, loaded]));
+      if (this.closed) throw new WeirError(`The connection to ${this.name} is closed.`);
+      this.connection = { client, scriptHash };
+      return this.connection;
+    } catch (error) {
+      client.disconnect();
+      throw error;
+    }
+  }
+
+  private disconnect(): void {
+    this.connection?.client.disconnect();
+    this.connection = undefined;
+  }
+
+  /** Asks INFO, since hosted servers disable CONFIG. What a server will not tell is taken on trust. */
+  private async checkServer(client: Redis, log: Log): Promise<void> {
+    const info = await client.info().catch((error: unknown) => (isRefusal(error) ? '' : Promise.reject(error)));
+    const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
+    const policy = field('maxmemory_policy') ?? 'noeviction';
+    if (policy !== 'noeviction') {
+      throw new WeirError(`${this.name} may evict URLs: its maxmemory-policy is ${policy}. Set it to noeviction.`);
+    }
+    if (field('cluster_enabled') === '1') {
+      throw new WeirError(`${this.name} is a Redis Cluster. Weir needs one master, alone or behind Sentinel.`);
+    }
+    if (field('aof_enabled') === '0') {
+      log.warn(`${this.name} has no append-only file, so a restart can lose URLs. Set appendonly to yes.`);
+    }
+  }
+
+  /** The value that the first process to come has stored. */
+  private async settle(client: Redis, field: string, value: number): Promise<number> {
+    const key = `${this.prefix}meta`;
+    if (!(await client.hexists(key, field))) await client.hsetnx(key, field, value);
+    return Number(await client.hget(key, field));
+  }
+
+  private explain(error: unknown): WeirError {
+    if (error instanceof WeirError) return error;
+    if (messageOf(error).startsWith(EMPTIED)) {
+      return new WeirError(`${this.name} has lost the crawl's state: it was flushed, or restarted with no saved data.`);
+    }
+    return new WeirError(`Cannot use ${this.name}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,52 @@
+import { CLAIMS_LUA } from './claims-lua.ts';
+import { FINGERPRINTS_LUA } from './fingerprints-lua.ts';
+import { FRONTIER_LUA } from './frontier-lua.ts';
+
+/** What a call answers when its lease is not current. */
+export const FENCED = 'FENCED';
+/** The script's error when the namespace has vanished under a running worker. */
+export const EMPTIED = 'EMPTIED';
+
+/**
+ * Runs one turn's calls atomically. Its arguments are the key prefix, the session, the turn's number (0 if it only
+ * reads), and then each call's name and arguments. A turn that writes leaves its answers as a receipt, so that a turn
+ * sent again after a lost reply changes nothing and gets the same answers.
+ */
+export const SCRIPT = `
+local call, prefix = redis.call, ARGV[1]
+local receipt, turn = prefix .. 'receipt:' .. ARGV[2], tonumber(ARGV[3])
+local FENCED, RECEIPT_SECONDS = '${FENCED}', 7 * 24 * 3600
+local calls, cursor = {}, 3
+
+local function take()
+  cursor = cursor + 1
+  return ARGV[cursor]
+end
+
+local function takeList(width)
+  local list = {}
+  for i = 1, take() * width do list[i] = take() end
+  return list
+end
+
+${FINGERPRINTS_LUA}
+${FRONTIER_LUA}
+${CLAIMS_LUA}
+
+if call('EXISTS', prefix .. 'meta') == 0 then return redis.error_reply('${EMPTIED} namespace') end
+if turn > 0 then
+  local last = call('HMGET', receipt, 'turn', 'answers')
+  if last[1] and tonumber(last[1]) >= turn then return cmsgpack.unpack(last[2]) end
+  -- A full Redis refuses a script's first write or none, and lets deletions by. This one makes it refuse the turn whole.
+  call('HSETNX', receipt, 'turn', 0)
+end
+
+local answers = {}
+while cursor < #ARGV do answers[#answers + 1] = calls[take()]() end
+
+if turn > 0 then
+  call('HSET', receipt, 'turn', ARGV[3], 'answers', cmsgpack.pack(answers))
+  call('EXPIRE', receipt, RECEIPT_SECONDS)
+end
+return answers
+`;

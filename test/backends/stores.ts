@@ -1,0 +1,74 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Redis } from 'ioredis';
+import { onTestFinished } from 'vitest';
+import { openDatabase } from '../../backends/level/database.ts';
+import { LevelClaims } from '../../backends/level/level-claims.ts';
+import { LevelFrontier } from '../../backends/level/level-frontier.ts';
+import { LevelStore } from '../../backends/level/level-store.ts';
+import { RedisClaims } from '../../backends/redis/redis-claims.ts';
+import { RedisFrontier } from '../../backends/redis/redis-frontier.ts';
+import { RedisStore } from '../../backends/redis/redis-store.ts';
+import { silentLog } from '../../support/log.ts';
+
+export function serviceUrl(variable: string): string {
+  const url = process.env[variable];
+  if (!url) throw new Error(`${variable} is not set. Run the tests with "npm test".`);
+  return url;
+}
+
+export const newNamespace = () => `test_${randomUUID().slice(0, 8)}`;
+
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'weir-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function recordingLog() {
+  const lines: string[] = [];
+  const write = (level: string) => (message: string) => void lines.push(`${level}: ${message}`);
+  return { lines, log: { ...silentLog, info: write('info'), warn: write('warn'), error: write('error') } };
+}
+
+export const fingerprintOf = (name: unknown) => createHash('md5').update(String(name)).digest().readBigInt64BE();
+
+export const candidate = (id: number, origin = 'https://a.test', shelf = 'ready/job') => ({
+  fingerprint: fingerprintOf(id),
+  entry: { shelf, origin, order: id, payload: Buffer.from(`/page/${id}`) },
+});
+
+export const range = (length: number, from = 0) => Array.from({ length }, (_, index) => from + index);
+
+export async function openRedis(url: string, namespace: string, log = silentLog) {
+  const store = await RedisStore.open({ url, namespace, log });
+  onTestFinished(() => store.close());
+  return { store, frontier: new RedisFrontier(store), claims: new RedisClaims(store), close: () => store.close() };
+}
+
+export async function openLevel(path: string) {
+  const db = await openDatabase(path);
+  if (!db) throw new Error(`${path} is locked.`);
+  onTestFinished(() => db.close());
+  const store = new LevelStore(db);
+  return { store, frontier: await LevelFrontier.open(store), claims: new LevelClaims(store), close: () => db.close() };
+}
+
+/** Each makes an empty store, and gives a way to open it, and to open it again once closed. */
+export const stores = {
+  Redis() {
+    const [url, namespace] = [serviceUrl('WEIR_REDIS'), newNamespace()];
+    onTestFinished(async () => {
+      const client = new Redis(url);
+      await client.del(namespace, ...(await client.keys(`${namespace}:*`)));
+      client.disconnect();
+    });
+    return () => openRedis(url, namespace);
+  },
+  LevelDB() {
+    const path = scratchFolder();
+    return () => openLevel(path);
+  },
+};
