@@ -23,7 +23,7 @@ export interface PageContent {
   /** The absolute URL that links resolve against. */
   base: string;
   links: PageLink[];
-  /** The `name` (in lower case) and `content` of each meta tag, in order. */
+  /** The name (in lower case) and `content` of each meta tag, in order. `property` and `http-equiv` are names too. */
   metaTags: [name: string, content: string][];
   title: string;
   /** The main text, as light Markdown. It is well-formed Unicode. */
@@ -37,6 +37,26 @@ export interface PageContent {
   publishedAt: string | null;
   canonicalUrl: string | null;
   license: string | null;
+  signs: PageSigns;
+}
+
+/** Facts about the whole page, by which filters tell soft 404s, login walls and empty script shells. */
+export interface PageSigns {
+  hasPasswordField: boolean;
+  /** Script elements, not counting JSON-LD. */
+  scriptCount: number;
+  /** The text inside `<noscript>`, cut to 300 characters. */
+  noscriptText: string;
+  /** The first `<h1>`, cut to 300 characters. */
+  heading: string;
+  /** The size in UTF-8 of all visible text, menus included, without white space and `<noscript>`. */
+  visibleTextBytes: number;
+}
+
+export interface PageLimits {
+  /** Levels of nesting. Unclosed tags pile up on real pages, so a page fails only at 32 open elements for each. */
+  maxNesting: number;
+  maxLinks: number;
 }
 
 /** A page that cannot be read. It becomes a dead letter under `reason`. */

@@ -1,0 +1,73 @@
+import { decodeHTMLAttribute } from 'entities/decode';
+import { hashOf } from './hash.ts';
+
+const NAMES = [
+  'aria-hidden',
+  'class',
+  'colspan',
+  'content',
+  'datetime',
+  'hidden',
+  'href',
+  'http-equiv',
+  'id',
+  'itemprop',
+  'lang',
+  'name',
+  'property',
+  'rel',
+  'role',
+  'src',
+  'start',
+  'style',
+  'type',
+] as const;
+
+/** The attributes that Weir reads, each as a slot number. The tokenizer steps over all others. */
+export const Attribute = Object.fromEntries(NAMES.map((name, slot) => [name, slot])) as Record<
+  (typeof NAMES)[number],
+  number
+>;
+const SLOTS = new Map(NAMES.map((name, slot) => [hashOf(name), slot]));
+
+/** The attributes of the start tag just read, as places in the page. It is reused for the next tag. */
+export class Attributes {
+  private readonly bytes: Buffer;
+  private readonly bounds = new Int32Array(2 * NAMES.length);
+  private present = 0;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
+  }
+
+  clear(): void {
+    this.present = 0;
+  }
+
+  add(nameHash: number, start: number, end: number): void {
+    const slot = SLOTS.get(nameHash);
+    if (slot === undefined || this.has(slot)) return;
+    this.present |= 1 << slot;
+    this.bounds[2 * slot] = start;
+    this.bounds[2 * slot + 1] = end;
+  }
+
+  has(slot: number): boolean {
+    return (this.present & (1 << slot)) !== 0;
+  }
+
+  startOf(slot: number): number {
+    return this.has(slot) ? (this.bounds[2 * slot] ?? 0) : 0;
+  }
+
+  endOf(slot: number): number {
+    return this.has(slot) ? (this.bounds[2 * slot + 1] ?? 0) : 0;
+  }
+
+  /** The value with entities decoded, or '' if there is none. It is a copy, so it does not keep the page alive. */
+  get(slot: number): string {
+    if (!this.has(slot)) return '';
+    const value = this.bytes.toString(undefined, this.startOf(slot), this.endOf(slot));
+    return value.includes('&') ? decodeHTMLAttribute(value) : value;
+  }
+}

@@ -1,0 +1,98 @@
+import { type PageLink, UnreadablePage } from '../page-content.ts';
+import { Attribute, type Attributes } from './attributes.ts';
+import type { Element } from './element.ts';
+import { BLOCK, UNSEEN } from './tags.ts';
+import { cut, oneLine, textAt } from './text.ts';
+
+const MAX_ANCHOR_LENGTH = 100;
+const REFRESH = /^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))/is;
+const FEED_TYPE = /^\s*application\/(rss|atom|rdf)\+xml/i;
+
+/** Gathers everything on a page that leads to another. */
+export class LinkCollector {
+  readonly links: PageLink[] = [];
+  /** The first `<base href>`, as written. */
+  base: string | undefined;
+  private readonly bytes: Buffer;
+  private readonly maxLinks: number;
+  private anchor: Element | undefined;
+  private anchorLink: PageLink | undefined;
+
+  constructor(bytes: Buffer, maxLinks: number) {
+    this.bytes = bytes;
+    this.maxLinks = maxLinks;
+  }
+
+  open(element: Element, attributes: Attributes): void {
+    switch (element.tag.name) {
+      case 'a':
+      case 'area':
+        if (!attributes.has(Attribute.href)) break;
+        this.endAnchor();
+        this.anchorLink = this.add(attributes.get(Attribute.href), 'page', attributes);
+        this.anchor = element;
+        break;
+      case 'frame':
+      case 'iframe':
+        if (attributes.has(Attribute.src)) this.add(attributes.get(Attribute.src), 'page', attributes);
+        break;
+      case 'link':
+        this.addRelated(attributes);
+        break;
+      case 'meta':
+        if (attributes.get(Attribute['http-equiv']).trim().toLowerCase() === 'refresh') this.addRefresh(attributes);
+        break;
+      case 'base':
+        if (attributes.has(Attribute.href)) this.base ??= attributes.get(Attribute.href);
+        break;
+      default:
+        if (this.anchorLink?.anchor && (element.tag.traits & BLOCK || element.tag.name === 'br')) this.append(' ');
+    }
+  }
+
+  close(element: Element): void {
+    if (element === this.anchor) this.endAnchor();
+  }
+
+  text(start: number, end: number, parent: Element): void {
+    if (this.anchorLink && !(parent.tag.traits & UNSEEN)) this.append(textAt(this.bytes, start, end));
+  }
+
+  private append(text: string): void {
+    const link = this.anchorLink;
+    if (link && link.anchor.length < 10 * MAX_ANCHOR_LENGTH) link.anchor += link.anchor ? text : text.trimStart();
+  }
+
+  private endAnchor(): void {
+    if (this.anchorLink) this.anchorLink.anchor = cut(oneLine(this.anchorLink.anchor), MAX_ANCHOR_LENGTH);
+    this.anchorLink = undefined;
+  }
+
+  private addRelated(attributes: Attributes): void {
+    const href = attributes.get(Attribute.href);
+    const relations = attributes.get(Attribute.rel).toLowerCase().split(/\s+/);
+    if (!href) return;
+    if (relations.includes('sitemap')) this.add(href, 'sitemap', attributes);
+    else if (relations.includes('next') || relations.includes('prev')) this.add(href, 'page', attributes);
+    else if (relations.includes('feed')) this.add(href, 'feed', attributes);
+    else if (relations.includes('alternate') && FEED_TYPE.test(attributes.get(Attribute.type))) {
+      this.add(href, 'feed', attributes);
+    }
+  }
+
+  private addRefresh(attributes: Attributes): void {
+    const match = REFRESH.exec(attributes.get(Attribute.content));
+    const href = (match?.[1] ?? match?.[2] ?? match?.[3])?.trim();
+    if (href) this.add(href, 'refresh', attributes);
+  }
+
+  private add(href: string, kind: PageLink['kind'], attributes: Attributes): PageLink {
+    const nofollow =
+      attributes.has(Attribute.rel) && /(?:^|[\s,])nofollow(?:$|[\s,])/i.test(attributes.get(Attribute.rel));
+    const link = { href, kind, anchor: '', nofollow };
+    if (this.links.push(link) > this.maxLinks) {
+      throw new UnreadablePage('too-many-links', `the page has more than ${this.maxLinks} links`);
+    }
+    return link;
+  }
+}

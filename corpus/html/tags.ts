@@ -1,0 +1,63 @@
+import { hashOf } from './hash.ts';
+
+export interface Tag {
+  /** Empty for a tag that HTML does not define. */
+  readonly name: string;
+  readonly hash: number;
+  readonly traits: number;
+}
+
+/** Has no content and no end tag. */
+export const VOID = 1;
+/** Its content is text up to its end tag, whatever that looks like. */
+export const RAW = 2;
+/** Starts a new block of text. */
+export const BLOCK = 4;
+export const CLOSES_PARAGRAPH = 8;
+/** An end tag inside it cannot close anything outside it. */
+export const SCOPE = 16;
+export const HEADING = 32;
+export const TABLE_PART = 64;
+/** Its content is not shown as running text. */
+export const UNSEEN = 128;
+/** SVG and MathML, in which `/>` closes an element. */
+export const FOREIGN = 256;
+export const FORMATTING = 512;
+export const PREFORMATTED = 1024;
+
+const HEADINGS = 'h1 h2 h3 h4 h5 h6';
+const TABLE_PARTS = 'caption tbody td tfoot th thead tr';
+const SECTIONS = `address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure
+  footer form header hgroup hr li listing main menu nav ol p plaintext pre search section summary table ul xmp
+  ${HEADINGS}`;
+
+const NAMES_BY_TRAIT: [trait: number, names: string][] = [
+  [VOID, 'area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr'],
+  [RAW, 'iframe noembed plaintext script style textarea title xmp'],
+  [BLOCK, `${SECTIONS} ${TABLE_PARTS} legend noscript noframes`],
+  [CLOSES_PARAGRAPH, SECTIONS],
+  [SCOPE, 'applet caption marquee object table td template th'],
+  [HEADING, HEADINGS],
+  [TABLE_PART, TABLE_PARTS],
+  [
+    UNSEEN,
+    'annotation audio canvas datalist iframe noembed rp rt script select style svg template textarea title video',
+  ],
+  [FOREIGN, 'math svg'],
+  [FORMATTING, 'a b big code em font i nobr s small strike strong tt u'],
+  [PREFORMATTED, 'listing plaintext pre xmp'],
+  [0, 'body button head html kbd label samp span sub sup time'],
+];
+
+const TAGS = new Map<number, Tag>();
+for (const [trait, names] of NAMES_BY_TRAIT) {
+  for (const name of names.split(/\s+/)) {
+    const hash = hashOf(name);
+    // A property key is interned, which makes comparing it with a literal as cheap as comparing numbers.
+    const [interned = name] = Object.keys({ [name]: true });
+    TAGS.set(hash, { name: interned, hash, traits: trait | (TAGS.get(hash)?.traits ?? 0) });
+  }
+}
+
+export const tagByHash = (hash: number): Tag => TAGS.get(hash) ?? { name: '', hash, traits: 0 };
+export const tagNamed = (name: string): Tag => tagByHash(hashOf(name));
