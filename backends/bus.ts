@@ -32,6 +32,8 @@ export interface Delivery {
 export interface Subscription {
   group: string;
   topics: readonly string[];
+  /** This member's share of the partitions, relative to the other members' weights. Default 1. */
+  weight?: number;
   /** Never waits. The consumer slows the flow with `pause`, and may commit much later. */
   onDelivery(delivery: Delivery): void;
   /** The partitions that this member now holds, the same for each of its topics. Called before their deliveries. */

@@ -1,0 +1,206 @@
+import { WeirError } from '../../support/errors.ts';
+import type { Consumer, Subscription } from '../bus.ts';
+import { busClosed } from '../bus-rules.ts';
+import { type Cluster, findPlace } from './cluster.ts';
+import { type Cursor, type Fetched, OutOfRange } from './fetch.ts';
+import { typeOf } from './kafkajs.ts';
+import { Membership, SESSION_TIMEOUT_MS } from './membership.ts';
+import { offsetsAt, offsetsOfGroup } from './offsets.ts';
+import { giveGrace } from './promises.ts';
+import { Reader } from './reader.ts';
+
+/** Also how soon a member learns of a rebalance. */
+const HEARTBEAT_MS = 500;
+const COMMIT_DELAY_MS = 50;
+const LEAVE_GRACE_MS = 2000;
+
+/** One tenure of a partition. It lasts through every rebalance that gives the partition back. */
+interface Holding extends Cursor {
+  /** The end of the last delivery. Up to `next` there are then only markers, which nobody will commit. */
+  delivered: number;
+  done: number;
+  stored: number;
+}
+
+/** A member of a group. Its heartbeats and commits run beside the deliveries, and go on while those are paused. */
+export class GroupConsumer implements Consumer {
+  readonly #cluster: Cluster;
+  readonly #subscription: Subscription;
+  readonly #topics: string[];
+  readonly #membership: Membership;
+  readonly #reader: Reader<Holding>;
+  readonly #running: Promise<void>;
+  #holdings: Holding[] = [];
+  #mustJoin = true;
+  #heartbeatDueAt = 0;
+  #wake = () => {};
+  #commitTimer?: NodeJS.Timeout;
+  #isStopping = false;
+  #closed?: Promise<void>;
+
+  constructor(cluster: Cluster, subscription: Subscription) {
+    this.#cluster = cluster;
+    this.#subscription = subscription;
+    this.#topics = subscription.topics.map((topic) => cluster.fullName(topic));
+    this.#membership = new Membership(cluster, cluster.fullName(subscription.group));
+    const onFailure = (error: Error) => void this.#fail(error);
+    this.#reader = new Reader(cluster, { onFetched: (fetched) => this.#deliver(fetched), onFailure });
+    this.#running = this.#run().catch(onFailure);
+  }
+
+  pause(): void {
+    this.#reader.pause();
+  }
+
+  resume(): void {
+    this.#reader.resume();
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#stop();
+    return this.#closed;
+  }
+
+  async #stop(): Promise<void> {
+    this.#isStopping = true;
+    this.#reader.follow([]);
+    this.#wake();
+    // The last commit may have to wait for a rebalance, and that for a dead member's session.
+    await giveGrace(this.#running, LEAVE_GRACE_MS + (this.#unstored.length > 0 ? SESSION_TIMEOUT_MS : 0));
+    this.#membership.close();
+    clearTimeout(this.#commitTimer);
+    await giveGrace(this.#membership.leave(), LEAVE_GRACE_MS);
+  }
+
+  get #unstored(): Holding[] {
+    return this.#holdings.filter(({ done, stored }) => done > stored);
+  }
+
+  async #run(): Promise<void> {
+    while (!this.#isStopping || this.#unstored.length > 0) {
+      await this.#cluster.waitOut(`serve the group ${this.#membership.groupId}`, () =>
+        this.#step().catch((error) => this.#recover(error)),
+      );
+      if (!this.#isStopping && !this.#mustJoin) await this.#rest();
+    }
+  }
+
+  #rest(): Promise<void> {
+    const restMs = Math.min(
+      this.#heartbeatDueAt - performance.now(),
+      this.#unstored.length > 0 ? COMMIT_DELAY_MS : Infinity,
+    );
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(restMs, 0) + 1);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  async #step(): Promise<void> {
+    if (this.#mustJoin) await this.#join();
+    await this.#storeOffsets();
+    if (this.#isStopping || performance.now() < this.#heartbeatDueAt) return;
+    try {
+      await this.#membership.heartbeat();
+      this.#heartbeatDueAt = performance.now() + HEARTBEAT_MS;
+    } catch (error) {
+      // The last chance to spare a partition's next owner what is already done.
+      if (typeOf(error) === 'REBALANCE_IN_PROGRESS') await this.#storeOffsets();
+      throw error;
+    }
+  }
+
+  #recover(error: unknown): void {
+    const type = typeOf(error);
+    const isOusted = type === 'UNKNOWN_MEMBER_ID' || type === 'ILLEGAL_GENERATION';
+    if (type === 'UNKNOWN_MEMBER_ID') this.#membership.forget();
+    if (type === 'REBALANCE_IN_PROGRESS') this.#mustJoin = true;
+    else if (isOusted) this.#losePartitions();
+    else if (this.#isStopping) throw busClosed();
+    else {
+      if (this.#membership.mayHaveExpired) this.#losePartitions();
+      throw error;
+    }
+  }
+
+  #losePartitions(): void {
+    this.#mustJoin = true;
+    if (this.#holdings.length > 0) this.#hold([], []);
+  }
+
+  async #join(): Promise<void> {
+    const held = [...new Set(this.#holdings.map(({ partition }) => partition))];
+    const partitions = await this.#membership.join(this.#topics, this.#subscription.weight ?? 1, held);
+    const places = this.#topics
+      .flatMap((topic) => this.#cluster.placesOf(topic))
+      .filter(({ partition }) => partitions.includes(partition));
+    const starts = await offsetsOfGroup(this.#cluster, this.#membership.groupId, places);
+    const holdings = starts.map(({ offset, ...place }) => {
+      const kept = findPlace(this.#holdings, place);
+      if (kept && offset <= kept.done) return Object.assign(kept, { stored: Math.min(kept.stored, offset) });
+      // Even the start is stored, so that a later member can tell if retention has passed it.
+      return { ...place, next: offset, delivered: offset, done: offset, stored: -1 };
+    });
+    this.#mustJoin = false;
+    this.#hold(partitions, holdings);
+  }
+
+  #hold(partitions: number[], holdings: Holding[]): void {
+    this.#holdings = holdings;
+    if (this.#isStopping) return;
+    this.#reader.follow(holdings);
+    this.#subscription.onAssignment(partitions);
+  }
+
+  #deliver({ cursor: holding, messages, next }: Fetched<Holding>): void {
+    if (messages.length === 0) {
+      if (holding.done >= holding.delivered) this.#markDone(holding, next);
+      return;
+    }
+    holding.delivered = next;
+    this.#subscription.onDelivery({
+      topic: holding.topic.slice(this.#cluster.namespace.length + 1),
+      partition: holding.partition,
+      messages,
+      commit: () => this.#markDone(holding, next === holding.delivered ? holding.next : next),
+    });
+  }
+
+  #markDone(holding: Holding, offset: number): void {
+    if (this.#isStopping || offset <= holding.done) return;
+    holding.done = offset;
+    this.#commitTimer ??= setTimeout(() => {
+      this.#commitTimer = undefined;
+      this.#wake();
+    }, COMMIT_DELAY_MS);
+  }
+
+  async #storeOffsets(): Promise<void> {
+    const offsets = this.#unstored.map((holding) => ({ ...holding, offset: holding.done, holding }));
+    if (offsets.length === 0) return;
+    await this.#membership.commit(offsets);
+    for (const { holding, offset } of offsets) holding.stored = offset;
+  }
+
+  async #fail(error: Error): Promise<void> {
+    this.#reader.follow([]);
+    const failure = error instanceof OutOfRange ? await this.#explain(error).catch(() => error) : error;
+    if (!this.#isStopping) this.#subscription.onFailure(failure);
+  }
+
+  async #explain({ cursor }: OutOfRange): Promise<WeirError> {
+    const { groupId } = this.#membership;
+    const [start] = await offsetsAt(this.#cluster, 'start', [cursor]);
+    const lost = (start?.offset ?? 0) - cursor.next;
+    const place = `partition ${cursor.partition} of ${cursor.topic}`;
+    const cause =
+      lost > 0
+        ? `Kafka deleted ${lost} records from ${place} before the group ${groupId} read them. Raise the topic's retention.`
+        : `The group ${groupId} is at offset ${cursor.next}, past the end of ${place}, which has lost records.`;
+    const reset = `kafka-consumer-groups.sh --group ${groupId} --topic ${cursor.topic}:${cursor.partition} --reset-offsets --to-earliest --execute`;
+    return new WeirError(`${cause} To go on without them, stop the workers and run: ${reset}`);
+  }
+}
