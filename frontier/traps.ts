@@ -1,7 +1,8 @@
 import { pathAndQueryOf } from './url.ts';
 
-const MAX_SEGMENTS = 24;
-const MAX_REUSED_SEGMENTS = 5;
+const MAX_SEGMENTS = 20;
+const MAX_NUMBERED_SEGMENTS = 8;
+const MAX_REUSED_SEGMENTS = 4;
 const MAX_PARAMETERS = 20;
 const MAX_PARAMETERS_OF_ONE_NAME = 8;
 const MAX_COPIES_OF_A_PARAMETER = 2;
@@ -23,7 +24,10 @@ export function trapOf(url: string, limits: { maxUrlLength: number }): string | 
 function pathTrapOf(path: string): string | undefined {
   const segments = segmentsOf(path);
   if (segments.length > MAX_SEGMENTS) return `path deeper than ${MAX_SEGMENTS} segments`;
-  return repeats(segments) ? 'repeating path segments' : undefined;
+  if (repeats(segments)) return 'repeating path segments';
+  if (segments.length <= MAX_NUMBERED_SEGMENTS) return undefined;
+  const stems = segments.map((segment) => segment.replace(/\d+/g, ''));
+  return mostCopiesIn(stems) > MAX_NUMBERED_SEGMENTS ? 'run of ever-new path segments' : undefined;
 }
 
 const segmentsOf = (path: string): string[] => path.slice(1, path.endsWith('/') ? -1 : undefined).split('/');
@@ -67,7 +71,18 @@ function queryTrapOf(query: string): string | undefined {
 
 function growthTrapOf(target: string): string | undefined {
   if (ESCAPED_AGAIN_AND_AGAIN.test(target)) return 'URL escaped again and again';
-  return REPEATED_SUFFIX.test(target) ? 'repeating suffix' : undefined;
+  return REPEATED_SUFFIX.test(target) || endsInRepeats(target) ? 'repeating suffix' : undefined;
+}
+
+/** Whether the same few characters close the URL a dozen times. Ids are padded with one character, so that needs 48. */
+function endsInRepeats(target: string): boolean {
+  const last = target.length - 1;
+  for (let period = 1; period * 12 <= target.length && period <= 20; period++) {
+    let length = period;
+    while (length <= last && target[last - length] === target[last - length + period]) length++;
+    if (length >= period * 12) return length >= (period === 1 ? 48 : 0) && /[a-z]/i.test(target.slice(-period));
+  }
+  return false;
 }
 
 function mostCopiesIn(items: string[]): number {

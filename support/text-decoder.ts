@@ -81,12 +81,14 @@ const wholeCharactersIn = (piece: Buffer): number =>
 
 /** Accented letters come alone or in pairs inside ASCII words. Chinese comes in runs of high bytes. */
 function guessLegacyEncoding(bytes: Buffer): string {
-  const runs = bytes.toString('latin1').match(/[A-Za-z]?[\x80-\xff]+[A-Za-z]?/g) ?? [];
+  const runs = bytes
+    .toString('latin1')
+    .matchAll(/([A-Za-z]?)((?:[\x81-\xfe]\d[\x81-\xfe]\d|[\x80-\xff])+)(?=([A-Za-z]?))/g);
   let chineseLead = 0;
-  for (const run of runs) {
-    const highBytes = run.replace(/[A-Za-z]/g, '').length;
-    const isChinese = highBytes > 2 || (highBytes === 2 && run.length === 2);
-    chineseLead += isChinese ? highBytes : -highBytes;
+  for (const [, before, high = '', after] of runs) {
+    // The commonest Chinese characters start with a byte that is no lower-case letter in windows-1252.
+    const isChinesePair = high.length === 2 && (high < '\xd8' ? !(before && after) : !(before || after));
+    chineseLead += high.length > 2 || isChinesePair ? high.length : -high.length;
   }
   const damaged = new TextDecoder('gb18030').decode(bytes).split('\ufffd').length - 1;
   return chineseLead > damaged * 10 ? 'gb18030' : 'windows-1252';

@@ -5,7 +5,7 @@ type Matcher = (url: string) => boolean;
 /** A star that repeats nothing in particular, or a list such as `{jpg,png}`. */
 const GLOB_SIGN = /(?<![.)\]]|\\.)\*|\{[^{}]*[^\d,{}][^{}]*\}/;
 const SURE_REGEX_SIGN = /\\|^\^|\$$/;
-const REGEX_SIGN = /[()[|+*{]|^https\?/;
+const REGEX_SIGN = /[()[|+*{]|\?[/:]/;
 
 /**
  * Compiles an `--include` or `--exclude` pattern, which is read as what it looks like:
@@ -29,46 +29,46 @@ function kindOf(text: string): string {
 }
 
 function compileRegex(source: string): Matcher {
-  const ignoresCase = source.startsWith('(?i)');
+  const regex = toRegex(source.replace(/^\(\?i\)/, ''), source.startsWith('(?i)') ? 'i' : '', source);
+  // No URL starts with a slash, so `^/blog` can only mean the start of the path.
+  if (/^\^\\?\//.test(regex.source)) return (url) => regex.test(url.replace(/^\w+:\/\/[^/]*/, ''));
+  return (url) => regex.test(url);
+}
+
+function toRegex(source: string, flags: string, pattern: string): RegExp {
   try {
-    const regex = new RegExp(ignoresCase ? source.slice('(?i)'.length) : source, ignoresCase ? 'i' : '');
-    // No URL starts with a slash, so `^/blog` can only mean the start of the path.
-    if (/^\^\\?\//.test(regex.source)) return (url) => regex.test(url.replace(/^\w+:\/\/[^/]*/, ''));
-    return (url) => regex.test(url);
+    return new RegExp(source, flags);
   } catch (error) {
     const cause = messageOf(error).split(': ').at(-1);
-    throw new UsageError(
-      `The URL pattern ${source} is not a valid regular expression (${cause}); for plain text, write text:${source}`,
-    );
+    throw new UsageError(`The URL pattern ${pattern} is not valid (${cause}); for plain text, write text:${pattern}`);
   }
 }
 
+/** A glob may start anywhere in the URL, and ends where the URL or its path does. */
 function compileGlob(glob: string): Matcher {
-  const alternatives = expandBraces(glob)
+  const regexes = expandBraces(glob.replace(/\?\(([^()]*)\)/g, '{$1,}'))
     .flatMap((each) => (each.endsWith('/**') ? [each, each.slice(0, -'/**'.length)] : [each]))
     .flatMap((each) => (each.includes('/**/') ? [each, each.replaceAll('/**/', '/')] : [each]))
-    .map((each) => (each.includes('*') || glob.endsWith('/**') ? each : `${each}*`).split(/\*+/));
-  return (url) => {
-    const withoutQuery = url.split('?', 1)[0] ?? url;
-    return alternatives.some((pieces) => endsWithPieces(url, pieces) || endsWithPieces(withoutQuery, pieces));
-  };
+    .map((each) => {
+      const pieces = (glob.includes('*') ? each : `${each}*`).split(/\*+/).map(sourceOfPiece);
+      const last = pieces.pop();
+      // A lookahead is never backtracked into. Each piece stays at its first place, so no URL can make a glob slow.
+      const leading = pieces.map((piece, index) => `(?=(.*?${piece}))\\${index + 1}`).join('');
+      return toRegex(`^${leading}.*${last}(?:$|\\?)`, '', glob);
+    });
+  return (url) => regexes.some((regex) => regex.test(url));
 }
+
+/** `?` stands for any one character, except where it looks like the start of a query. */
+const sourceOfPiece = (piece: string): string =>
+  piece.replace(/\[!?[^\]]+\]|\?(?![\w-]+=|$)|(\W)/g, (wildcard, literal?: string) => {
+    if (literal) return `\\${literal}`;
+    return wildcard === '?' ? '.' : wildcard.replace('[!', '[^');
+  });
 
 function expandBraces(glob: string): string[] {
   const [, head, list, tail] = /^(.*?)\{([^{}]*)\}(.*)$/s.exec(glob) ?? [];
   return list === undefined ? [glob] : list.split(',').flatMap((choice) => expandBraces(head + choice + tail));
-}
-
-/** Taking each piece at its first place needs no backtracking, so no URL can make a glob slow. */
-function endsWithPieces(text: string, pieces: string[]): boolean {
-  const last = pieces.at(-1) ?? '';
-  let position = 0;
-  for (const piece of pieces.slice(0, -1)) {
-    const foundAt = text.indexOf(piece, position);
-    if (foundAt < 0) return false;
-    position = foundAt + piece.length;
-  }
-  return text.endsWith(last) && text.length - last.length >= position;
 }
 
 /** The URL as an address bar shows it, so that `/新闻/` matches its escaped form. */

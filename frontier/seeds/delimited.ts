@@ -9,6 +9,9 @@ export interface Row {
 
 const MAX_QUOTED_CHARACTERS = 1_000_000;
 
+/** A cell of dashes is the rule under a header, as Markdown and SQL shells draw it. */
+const isFilled = (cell: string): boolean => /[^\s:+-]/.test(cell);
+
 /**
  * Splits CSV (RFC 4180) into rows. A quote that is not properly closed counts as an ordinary character. CSV libraries
  * either stop there or swallow the rows up to the next quote, and either way seeds would be lost.
@@ -28,7 +31,7 @@ export function createRowSplitter(separator: string): TextReader<Row> {
         ? quotedRow(text, start, separator, mayWait)
         : { cells: firstLine.split(separator), end: lineEnd };
       if (!row) break;
-      if (row.cells.some((cell) => cell.trim() !== '')) rows.push({ line, cells: row.cells });
+      if (row.cells.some(isFilled)) rows.push({ line, cells: row.cells });
       line += row.end === lineEnd ? 1 : text.slice(start, row.end).split('\n').length;
       start = row.end + 1;
     }

@@ -4,14 +4,26 @@ import { collect, type Entry, isEvidentAddress, plainName, type SeedFile, type T
 
 const MAX_ITEM_CHARACTERS = 16_000_000;
 
-/** A seed from one JSON value of a file. Exports name their fields freely, so the URL's is found as a column is. */
-export function seedOfJson(text: string, urlField: string | undefined): SeedInput {
+/** The seed of one JSON value, or the seeds of the list that it wraps, as in `{"urls": [...]}`. */
+export function seedsOfJson({ line, text }: Entry, file: SeedFile): SeedInput | SeedInput[] {
   const value = parseJson(text);
+  const isWrapper = isRecord(value) && !('url' in value) && !Object.values(value).some(isAddress);
+  const lists = isWrapper ? Object.values(value).filter(Array.isArray) : [];
+  const [list, rival] = lists.filter((items) => items.some((item) => isRecord(item) || isAddress(item)));
+  if (!list || rival) return seedOf(value, file.urlColumn);
+  const items = list.map((item) => ({ line, text: JSON.stringify(item) }));
+  return collect(file, items, (item) => seedOf(parseJson(item.text), file.urlColumn));
+}
+
+const isAddress = (value: unknown): boolean => typeof value === 'string' && isEvidentAddress(value);
+
+/** Exports name their fields freely, so the URL's is found as a table's column is. */
+function seedOf(value: unknown, urlField: string | undefined): SeedInput {
   if (!isRecord(value) || (urlField === undefined && 'url' in value)) return checkSeed(value);
   const names = Object.keys(value);
   const named = names.filter((name) => plainName(name) === plainName(urlField ?? 'url'));
-  const holdsAddress = (name: string) => typeof value[name] === 'string' && isEvidentAddress(value[name]);
-  const [field, rival] = named.length > 0 || urlField !== undefined ? named : names.filter(holdsAddress);
+  const [field, rival] =
+    named.length > 0 || urlField !== undefined ? named : names.filter((name) => isAddress(value[name]));
   if (field === undefined) throw new WeirError(`the seed has no "${urlField ?? 'url'}" field`);
   if (rival !== undefined) throw new WeirError('several fields hold URLs; choose one with --url-column');
 
@@ -24,7 +36,7 @@ export function seedOfJson(text: string, urlField: string | undefined): SeedInpu
 /** Reads a JSON array, or objects spread over several lines. */
 export function createJsonReader(file: SeedFile): TextReader<SeedInput> {
   const split = createItemSplitter(file);
-  return (piece) => collect(file, split(piece), (text) => seedOfJson(text, file.urlColumn));
+  return (piece) => collect(file, split(piece), (entry) => seedsOfJson(entry, file));
 }
 
 /** Only finds where each item starts and ends. A streaming parser would stop at the first bad item, and name no line. */

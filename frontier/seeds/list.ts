@@ -1,5 +1,5 @@
 import { UsageError, WeirError } from '../../support/errors.ts';
-import { seedOfJson } from './json.ts';
+import { seedsOfJson } from './json.ts';
 import { parseSeed, type SeedInput } from './parse-seed.ts';
 import {
   collect,
@@ -33,7 +33,11 @@ export function createListReader(sample: string, file: SeedFile): TextReader<See
       const text = untrimmed.trim();
       if (++line > headerLine && text !== '' && !isComment(text)) entries.push({ line, text });
     }
-    return collect(file, entries, (text) => seedsOfLine(text, file.urlColumn));
+    return collect(file, entries, (entry) =>
+      entry.text.startsWith('{')
+        ? seedsOfJson({ ...entry, text: entry.text.replace(/,$/, '') }, file)
+        : seedsOfLine(entry.text),
+    );
   };
 }
 
@@ -57,8 +61,7 @@ function headerLineOf(sample: string, { name, urlColumn }: SeedFile): number {
   return firstSeed > 0 && /\.[ct]sv(?:\.gz)?$/i.test(name) ? above.findIndex(isWords) + 1 : 0;
 }
 
-function seedsOfLine(line: string, urlField: string | undefined): SeedInput | SeedInput[] {
-  if (line.startsWith('{')) return seedOfJson(line.endsWith(',') ? line.slice(0, -1) : line, urlField);
+function seedsOfLine(line: string): SeedInput | SeedInput[] {
   if (!/[\s,;|，、[]/.test(line)) return parseSeed(line);
 
   const uncommented = line.split(/\s(?:#|\/\/\s)/, 1)[0] ?? line;

@@ -80,7 +80,7 @@ export function readAddress(text: string): SeedAddress | string {
 
   const location = written.replace(/^\/\//, '');
   const isNoHost = /^[/.\\]|^[^/]*@|\s/.test(location);
-  const url = isNoHost ? undefined : normalizeUrl(`https://${location}${location.includes('/') ? '' : '/'}`);
+  const url = isNoHost ? undefined : normalizeUrl(`https://${location}`);
   if (!url || !hasPlausibleHost(url) || !(WRITTEN_HOST.test(location) || isDomain(hostOf(url)))) {
     return 'not a URL or a domain name';
   }

@@ -44,7 +44,7 @@ export async function* readSeeds(sources: string[], options: ReadSeedsOptions): 
       const bytes = source === '-' ? (options.stdin ?? process.stdin) : createReadStream(source);
       for await (const batch of readSeedFile(bytes, file)) if (batch.length > 0) yield batch;
     } else {
-      const batch = collect(file, [{ line: 1, text: source }], parseSeed);
+      const batch = collect(file, [{ line: 1, text: source }], ({ text }) => parseSeed(text));
       if (batch.length > 0) yield batch;
     }
   }
@@ -65,7 +65,7 @@ function isFile(source: string): boolean {
 
 function looksLikeFileName(source: string): boolean {
   const address = readAddress(source);
-  if (typeof address === 'string') return !/[:@]/.test(source);
+  if (typeof address === 'string') return /^[a-z]:\\|^[^:@]+$/i.test(source);
   const host = hostOf(address.url);
   if (!address.bare || !/\.[a-z][a-z\d-]*$/.test(host) || /:\d/.test(source)) return false;
   // Some file endings are top-level domains too. `example.md/` and `https://example.md` name the site.

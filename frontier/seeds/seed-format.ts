@@ -21,14 +21,14 @@ export interface Entry {
 export function collect(
   file: SeedFile,
   entries: Entry[],
-  parse: (text: string) => SeedInput | SeedInput[],
+  parse: (entry: Entry) => SeedInput | SeedInput[],
 ): SeedInput[] {
-  return entries.flatMap(({ line, text }) => {
+  return entries.flatMap((entry) => {
     try {
-      return parse(text);
+      return parse(entry);
     } catch (error) {
       if (!(error instanceof WeirError)) throw error;
-      file.report(line, text, error.message);
+      file.report(entry.line, entry.text, error.message);
       return [];
     }
   });

@@ -92,6 +92,8 @@ function columnByContent(data: Row[], names: string[], fileName: string): number
     return { name, index, count: addresses.length, isFullUrls: addresses.some(hasScheme) };
   });
   const most = columns.reduce((count, column) => Math.max(count, column.count), 0);
+  const named = names.findIndex(isUrlHeader);
+  if (most === 0 && named >= 0) return named;
   if (most === 0) throw new UsageError(`${fileName} has no column of URLs; name one with --url-column`);
 
   let candidates = columns.filter(({ name, count }) => count * 2 > most || (count > 0 && plainName(name) === 'url'));

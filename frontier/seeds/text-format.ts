@@ -34,6 +34,14 @@ export function chooseTextReader(sample: string, file: SeedFile): TextReader<See
   if (!table) return createListReader(sample, file);
 
   const layout = findLayout(table.rows, file);
+  const header = table.rows.find((row) => row.line === layout.headerLine);
+  const spills = (row: Row) => addressIn(row) < 0 || /^\S/.test(row.cells[layout.urlColumn + 1] ?? '');
+  const endsWithUrl = header?.cells.length === layout.urlColumn + 1 && layout.names.length > header.cells.length;
+  if (endsWithUrl && table.separator !== '\t' && table.rows.every(spills)) {
+    throw new UsageError(
+      `${file.name} has more cells in its rows than in its header; name each column, or quote the URLs`,
+    );
+  }
   const split = createRowSplitter(table.separator);
   return (piece) => seedsOfRows(split(piece), layout, file, table.separator);
 }
@@ -51,6 +59,10 @@ function findTable(sample: string, file: SeedFile): { separator: string; rows: R
     const fits = isNamed || wide.length * 2 > data.length;
     return { separator, rows, wide, hasHeader, score: fits ? wide.length + (hasHeader ? SAMPLE_ROWS : 0) : 0, header };
   });
+  if (candidates.every(({ rows }) => rows.every((row) => addressIn(row) < 0))) {
+    // With no URL in sight, one message about the table helps more than one for each row.
+    return candidates.find(({ rows }) => (rows[0]?.cells.length ?? 0) > 1 && rows.every((row) => row.cells.length > 1));
+  }
   const best = candidates.toSorted((a, b) => b.score - a.score)[0];
   if (!best || best.score === 0) return undefined;
   if (best.hasHeader || /^\d+$/.test(file.urlColumn ?? '')) return best;

@@ -1,8 +1,7 @@
 import { UsageError } from '../../support/errors.ts';
 import type { SeedInput } from './parse-seed.ts';
 import { peek } from './peek.ts';
-import type { SeedFile } from './seed-format.ts';
-import { plainName } from './seed-format.ts';
+import { plainName, type SeedFile } from './seed-format.ts';
 import { seedsOfRows } from './table.ts';
 import { addressIn, findLayout, SAMPLE_ROWS } from './table-layout.ts';
 import { openWorkbook } from './xlsx.ts';
