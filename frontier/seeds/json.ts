@@ -65,11 +65,11 @@ function createItemSplitter(file: SeedFile): TextReader<Entry> {
       if (character === '\n') {
         line++;
         state = 'value';
+        if (depth === 0) endItem(at);
       } else if (state === 'escape') state = 'string';
       else if (state === 'string') state = character === '\\' ? 'escape' : character === '"' ? 'value' : 'string';
       else if (state === 'comment' || character <= ' ') continue;
-      else if (depth === 0 && (character === '#' || (character === '/' && !item))) {
-        endItem(at);
+      else if (!item && '#/`'.includes(character)) {
         state = 'comment';
       } else if (depth === 0 && (character === ',' || character === ']' || (character === '[' && !isArrayOpen))) {
         endItem(at);

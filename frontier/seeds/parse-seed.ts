@@ -20,16 +20,24 @@ const OTHER_SCHEME = /^([a-z][a-z\d+-]*):(?!\d+(?:[/?#]|$))/i;
 const MISTYPED_SCHEME = /^(?:https?:\/*)?(?:https?;?\/\/)|^https?:\/*https?:/i;
 const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|“(.*)”)$/;
 const INVISIBLE = /[\u200b\u200e\u200f\u2060\ufeff]/g;
+const JSON_SLIP = /"[^"\\]*(?:\\.[^"\\]*)*"?|,(?=\s*[}\]])|NaN/g;
 const WRITTEN_HOST = /^(?:localhost|\d+\.\d+\.\d+\.\d+|\[.*\])(?:[:/?#]|$)|^[a-z][\w-]*:\d+(?:[/?#]|$)/i;
 
-export const isJobName = (value: unknown): value is string =>
-  typeof value === 'string' && /^[A-Za-z0-9][\w.-]{0,63}$/.test(value);
+/** The job that `value` names, if it is a valid name once padding and full-width letters are undone. */
+export function jobOf(value: unknown): string | undefined {
+  const name = typeof value === 'string' ? value.normalize('NFKC').trim() : '';
+  return /^[A-Za-z0-9][\w.-]{0,63}$/.test(name) ? name : undefined;
+}
 
-/** A finite number, or text that spells one with a decimal point. */
+/** A finite number, or text that spells one. A comma is a decimal one only where it cannot separate thousands. */
 export function priorityOf(value: unknown): number | undefined {
-  const number =
-    typeof value === 'string' && /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)$/.test(value.trim()) ? Number(value) : value;
-  return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
+  if (typeof value !== 'string') return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+  const text = value
+    .normalize('NFKC')
+    .trim()
+    .replace('−', '-')
+    .replace(/,(?=\d{1,2}$)/, '.');
+  return /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i.test(text) ? priorityOf(Number(text)) : undefined;
 }
 
 /** Reads one URL, bare domain or JSON object. Throws a `WeirError` that names the cause. */
@@ -51,11 +59,11 @@ export function checkSeed(value: unknown): SeedInput {
 
   const seed: SeedInput = { ...requireAddress(url), metadata: asText({ ...others, ...(metadata || {}) }) };
   if (!isAbsent(job)) {
-    if (!isJobName(job))
+    seed.job = jobOf(job);
+    if (seed.job === undefined)
       throw new WeirError(
         '"job" must be 1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit',
       );
-    seed.job = job;
   }
   if (!isAbsent(priority)) {
     seed.priority = priorityOf(priority);
@@ -97,12 +105,18 @@ export const hasKnownSuffix = (hostname: string): boolean =>
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Also takes the trailing commas that people type, and the `NaN` that Python writes for an empty cell. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    // The parser's own message quotes the input, which may hold a password.
-    throw new WeirError('not valid JSON');
+    const mended = text.replace(JSON_SLIP, (found) => (found.startsWith('"') ? found : found === 'NaN' ? 'null' : ''));
+    try {
+      return JSON.parse(mended);
+    } catch {
+      // The parser's own message quotes the input, which may hold a password.
+      throw new WeirError('not valid JSON');
+    }
   }
 }
 

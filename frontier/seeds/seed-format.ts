@@ -34,8 +34,8 @@ export function collect(
   });
 }
 
-/** `#12` is a row number and `//example.com` an address, so neither is a comment. */
-export const isComment = (text: string): boolean => /^\s*(?:#(?!\d+$)|\/\/(?:\s|$|https?:)|;\s)/.test(text);
+/** Markdown fences count too. `#12` is a row number and `//example.com` an address, so neither is a comment. */
+export const isComment = (text: string): boolean => /^\s*(?:#(?!\d+$)|\/\/(?:\s|$|https?:)|;\s|```)/.test(text);
 
 export const hasScheme = (text: string): boolean => /^\s*["'<]?https?:\/\//i.test(text);
 

@@ -1,5 +1,5 @@
 import type { Row } from './delimited.ts';
-import { isJobName, priorityOf, readAddress, type SeedInput } from './parse-seed.ts';
+import { jobOf, priorityOf, readAddress, type SeedInput } from './parse-seed.ts';
 import { isComment, plainName, type SeedFile } from './seed-format.ts';
 import { addressAt, type Layout } from './table-layout.ts';
 
@@ -41,10 +41,10 @@ function seedOfRow(row: Row, { names, urlColumn }: Layout, roles: string[]): See
   for (const [column, cell] of row.cells.entries()) {
     const value = cell.trim();
     if (value === '' || (column === urlColumn && cell === written)) continue;
-    // A decimal comma is taken where it cannot be a thousands separator.
-    const priority = roles[column] === 'priority' ? priorityOf(value.replace(/,(?=\d{1,2}$)/, '.')) : undefined;
+    const priority = roles[column] === 'priority' ? priorityOf(value) : undefined;
+    const job = roles[column] === 'job' ? jobOf(value) : undefined;
     if (priority !== undefined) seed.priority = priority;
-    else if (roles[column] === 'job' && isJobName(value)) seed.job = value;
+    else if (job !== undefined) seed.job = job;
     else seed.metadata[names[column] ?? `column_${column + 1}`] = value;
   }
   return seed;

@@ -26,7 +26,7 @@ it.each<[string, number, (url: URL, step: number) => string[]]>([
   ['five segments', 3, () => ['one/two/three/four/five/']],
   ['slashes', 5, (url) => [`${url.href}/`]],
   ['ever-new segments', 16, (_, step) => [`d${step}/`]],
-  ['two relative links', 100, () => ['news/', 'about/']],
+  ['two relative links', 101, () => ['news/', 'about/']],
   ['a suffix', 9, (url) => [`${url.pathname}-copy`]],
   ['letters', 17, (url) => [`${url.pathname}xy`]],
   ['one parameter', 3, (url) => [`${url.search || '?'}&sort=up`]],

@@ -30,6 +30,14 @@ it('reads a JSON object, and keeps fields that it does not know', () => {
   });
 });
 
+it.each([
+  ['1,5', 1.5],
+  ['１.５', 1.5],
+  ['-2e1', -20],
+])('reads the priority %s', (priority, number) => {
+  expect(checkSeed({ url: 'a.test', priority }).priority).toBe(number);
+});
+
 it('takes null for absent, as Avro writes it', () => {
   expect(checkSeed({ url: 'http://a.test', job: null, priority: null, metadata: null })).toEqual(
     parseSeed('http://a.test'),
