@@ -1,5 +1,6 @@
 import { ClassicLevel } from 'classic-level';
 import { messageOf, WeirError } from '../../support/errors.ts';
+import { isDiskFull, noRoomLeft } from '../disk-full.ts';
 
 /** Shared by the bus, the frontier and the claims: with one write-ahead log, a crash leaves a consistent prefix. */
 export type Database = ClassicLevel<Buffer, Buffer>;
@@ -29,10 +30,5 @@ export async function openDatabase(path: string): Promise<Database | undefined> 
 export function explainLevelError(path: string, error: unknown): WeirError {
   if (error instanceof WeirError) return error;
   const message = messageOf(error);
-  if (/No space left|quota exceeded|File too large/i.test(message)) {
-    return new WeirError(
-      `There is no room left for ${path}. Free some disk space, then run the same command to resume.`,
-    );
-  }
-  return new WeirError(`Cannot use ${path}: ${message}`);
+  return isDiskFull(message) ? noRoomLeft(path) : new WeirError(`Cannot use ${path}: ${message}`);
 }

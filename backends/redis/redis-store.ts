@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { messageOf, WeirError } from '../../support/errors.ts';
+import { withGrace } from '../../support/grace.ts';
 import type { Log } from '../../support/log.ts';
 import { Patience } from '../patience.ts';
 import { maskUrl } from '../server-url.ts';
@@ -90,7 +90,7 @@ export class RedisStore {
     this.patience.giveUp();
     // A receipt that cannot be deleted now expires by itself.
     const tidied = this.drained().then(() => this.connection?.client.del(`${this.prefix}receipt:${this.session}`));
-    await Promise.race([tidied.catch(() => {}), sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+    await withGrace(tidied, CLOSE_GRACE_MS);
     this.closed = true;
     this.disconnect();
   }

@@ -1,0 +1,132 @@
+import { fork } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, WeirError } from '../../support/errors.ts';
+import { isDiskFull, noRoomLeft } from '../disk-full.ts';
+import { type Engine, QueryError, quoteName, type Statement, UnreachableError } from './engine.ts';
+
+export interface Request extends Statement {
+  /** Runs first, in the same session. */
+  use?: string;
+  /** Inserted in place of running `sql`. */
+  rows?: { table: string; jsonLines: Buffer };
+}
+
+interface Reply {
+  id: number;
+  output?: Uint8Array;
+  error?: string;
+}
+
+const NO_OUTPUT = { format: 'Null', settings: {} };
+const START_ATTEMPTS = 6;
+const FIRST_START_PAUSE_MS = 100;
+const FORMAT_CLAUSE = /\s+FORMAT\s+(\w+)$/i;
+
+/**
+ * chDB in a child process. In this one it would block the event loop as it starts, allow only one data folder, and
+ * take the crawl with it if it ran out of memory.
+ */
+class ChdbProcess {
+  readonly exited: Promise<void>;
+  private readonly child;
+  private readonly waiting = new Map<number, (reply: Reply | undefined) => void>();
+  private lastId = 0;
+
+  constructor(private readonly path: string) {
+    this.child = fork(new URL('./chdb-process.js', import.meta.url), [path], {
+      execArgv: [],
+      // Each running statement takes a thread of the pool.
+      env: { ...process.env, UV_THREADPOOL_SIZE: '16' },
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
+    this.child.on('message', (reply: Reply) => this.waiting.get(reply.id)?.(reply));
+    this.exited = new Promise((resolve) => this.child.once('exit', resolve).on('error', resolve)).then(() => {
+      for (const settle of this.waiting.values()) settle(undefined);
+    });
+  }
+
+  async request(request: Request): Promise<Buffer> {
+    const id = ++this.lastId;
+    const reply = await new Promise<Reply | undefined>((resolve) => {
+      this.waiting.set(id, resolve);
+      this.child.send({ ...request, id }, (error) => error && resolve(undefined));
+    });
+    this.waiting.delete(id);
+    if (!reply) throw new UnreachableError("The embedded warehouse's process ended");
+    if (reply.error !== undefined) throw this.explain(reply.error, request);
+    const { buffer, byteOffset, byteLength } = reply.output ?? new Uint8Array();
+    return Buffer.from(buffer, byteOffset, byteLength);
+  }
+
+  /** Every insert that was acknowledged is on disk, so there is nothing to wait for. */
+  kill(): Promise<void> {
+    this.child.kill('SIGKILL');
+    return this.exited;
+  }
+
+  private explain(message: string, { rows }: Request): WeirError {
+    if (rows && isDiskFull(message)) return noRoomLeft(this.path);
+    const type = [...message.matchAll(/\(([A-Z][A-Z\d_]+)\)/g)].at(-1)?.[1];
+    return type ? new QueryError(type, message) : new WeirError(message.split('\n')[0]);
+  }
+}
+
+/** The process of a parent that was killed can hold the folder for a moment longer, so this tries a few times. */
+async function start(path: string): Promise<ChdbProcess> {
+  for (let attempt = 1; ; attempt++) {
+    const chdb = new ChdbProcess(path);
+    try {
+      await chdb.request({ sql: 'SELECT 1', ...NO_OUTPUT });
+      return chdb;
+    } catch (error) {
+      await chdb.kill();
+      if (isDiskFull(messageOf(error))) throw noRoomLeft(path);
+      if (attempt === START_ATTEMPTS) {
+        const advice = 'It needs glibc Linux or macOS; elsewhere, set WEIR_CLICKHOUSE.';
+        throw new WeirError(`Cannot start the embedded warehouse in ${path} (${messageOf(error)}). ${advice}`);
+      }
+      await sleep(FIRST_START_PAUSE_MS * 2 ** (attempt - 1));
+    }
+  }
+}
+
+/** The process starts with the first statement, and again if it has died. */
+export function chdbEngine(path: string, database: string): Engine {
+  const use = `USE ${quoteName(database)}`;
+  let running: Promise<ChdbProcess> | undefined;
+  let isClosed = false;
+
+  async function request(what: Request): Promise<Buffer> {
+    if (isClosed) throw new WeirError('The warehouse is closed.');
+    running ??= start(path).then((chdb) => {
+      chdb.exited.then(() => {
+        running = undefined;
+      });
+      return chdb;
+    });
+    return (await running).request(what);
+  }
+
+  return {
+    name: `the warehouse in ${path}`,
+    async createDatabase() {
+      await request({ sql: `CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`, ...NO_OUTPUT });
+    },
+    run: (statement) => request({ ...statement, use }),
+    async runToFile(file, statement) {
+      // A result that is returned is buffered whole, but one that goes to a file is streamed.
+      const sql = statement.sql.trimEnd().replace(/;$/, '').trimEnd();
+      const format = FORMAT_CLAUSE.exec(sql)?.[1] ?? statement.format;
+      const into = `INTO OUTFILE '${file.replace(/[\\']/g, '\\$&')}' TRUNCATE COMPRESSION 'none' FORMAT ${quoteName(format)}`;
+      await request({ ...statement, sql: `${sql.replace(FORMAT_CLAUSE, '')}\n${into}`, use });
+    },
+    async insert(table, jsonLines, settings) {
+      await request({ ...NO_OUTPUT, sql: '', settings, use, rows: { table, jsonLines: Buffer.from(jsonLines) } });
+    },
+    async close() {
+      isClosed = true;
+      await (await running?.catch(() => undefined))?.kill();
+    },
+  };
+}

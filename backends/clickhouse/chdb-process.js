@@ -1,0 +1,56 @@
+// @ts-check
+// chDB's own process. It is plain JavaScript so that it runs as it is, from the sources and from dist/ alike.
+
+/** @typedef {import('./chdb-engine.ts').Request} Request */
+
+// Ctrl-C reaches the whole process group, but the parent still has rows to store, and ends this process after that.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
+// A clean exit would wait for running statements, and keep the folder locked. Parts are written whole or not at all.
+const die = () => process.kill(process.pid, 'SIGKILL');
+process.on('disconnect', die);
+
+const [path = ''] = process.argv.slice(2);
+
+const ENGINE_SETTINGS = [
+  '--mark_cache_size=67108864',
+  '--index_mark_cache_size=16777216',
+  '--merge_tree.old_parts_lifetime=10',
+];
+
+// The engine runs for as long as one session is open.
+const started = import('chdb').then(({ Session }) => {
+  const keeper = new Session(path, { connectionArgs: ENGINE_SETTINGS });
+  return { Session, keeper };
+});
+started.catch(() => {});
+
+/**
+ * Each statement has a session of its own, since settings stick to a session, and it runs one statement at a time.
+ * @param {Request} request
+ */
+async function answer({ use, sql, format, parameters = {}, settings, rows }) {
+  const { Session } = await started;
+  const connectionArgs = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
+  const session = new Session(path, { connectionArgs });
+  try {
+    if (use) await session.queryAsync(use);
+    if (rows) return void (await session.insert({ table: rows.table, values: rows.jsonLines, format: 'JSONEachRow' }));
+    const isBound = Object.keys(parameters).length > 0;
+    const result = await (isBound
+      ? session.queryBindAsync(sql, parameters, { format })
+      : session.queryAsync(sql, { format }));
+    return result.bytes();
+  } finally {
+    session.close();
+  }
+}
+
+process.on('message', (/** @type {Request & { id: number }} */ request) => {
+  answer(request)
+    .then(
+      (output) => ({ output }),
+      (error) => ({ error: String(error.message) }),
+    )
+    .then((reply) => process.send?.({ id: request.id, ...reply }, (/** @type {unknown} */ failed) => failed && die()));
+});
+if (!process.connected) die();

@@ -1,0 +1,53 @@
+import type { Bus } from '../bus.ts';
+import type { Claims } from '../claims.ts';
+import type { Frontier } from '../frontier.ts';
+import type { Warehouse } from '../warehouse.ts';
+import type { Call } from './rpc.ts';
+
+export interface Parts {
+  bus: Bus;
+  frontier: Frontier;
+  claims: Claims;
+  warehouse: Warehouse;
+}
+
+/** The embedded bus has one partition, as one process reads it. */
+const EMBEDDED_PARTITIONS = 1;
+
+/** The parts, with each method handed to `call`. Closing one does nothing: they are closed together. */
+export function forwardingParts(call: (call: Call) => Promise<unknown>): Parts {
+  const forward =
+    (part: keyof Parts, method: string) =>
+    <Result>(...args: unknown[]) =>
+      call({ part, method, args }) as Promise<Result>;
+  function partOf<Method extends string>(part: keyof Parts, methods: Method[]) {
+    const forwarded = Object.fromEntries(methods.map((method) => [method, forward(part, method)]));
+    return { ...(forwarded as Record<Method, ReturnType<typeof forward>>), close: async () => {} };
+  }
+  const workersOnly = () => Promise.reject(new Error('Only a worker can subscribe to the embedded bus.'));
+
+  return {
+    bus: {
+      ...partOf('bus', ['publish', 'readTable', 'position']),
+      partitions: EMBEDDED_PARTITIONS,
+      consume: workersOnly,
+      followTable: workersOnly,
+    },
+    frontier: {
+      ...partOf('frontier', ['acquire', 'renew', 'release', 'admit', 'apply', 'share']),
+      ...partOf('frontier', ['queues', 'peek', 'hasSeen', 'notes', 'counters', 'totals']),
+    },
+    claims: partOf('claims', ['claim', 'release']),
+    warehouse: partOf('warehouse', ['insert', 'select', 'render', 'renderToFile']),
+  };
+}
+
+const SHARED = forwardingParts(async () => {});
+
+/** Does what `forwardingParts` handed on. */
+export async function invoke(parts: Parts, { part, method, args }: Call): Promise<unknown> {
+  const isShared = Object.hasOwn(SHARED, part) && Object.hasOwn(SHARED[part as keyof Parts], method);
+  if (!isShared || method === 'close') throw new Error(`The data folder's holder has no ${part}.${method}.`);
+  const target = parts[part as keyof Parts];
+  return Reflect.apply(Reflect.get(target, method), target, args);
+}

@@ -1,0 +1,118 @@
+import { resolve } from 'node:path';
+import { migrations } from '../schemas/migrations.ts';
+import { allTopics } from '../schemas/topics.ts';
+import type { Log } from '../support/log.ts';
+import type { Bus } from './bus.ts';
+import { type Codec, openCodec } from './codec.ts';
+import { type BackendChoice, chooseBackends, type Env } from './environment.ts';
+import type { Holder } from './folder/holder.ts';
+import type { Parts } from './folder/parts.ts';
+import type { Warehouse } from './warehouse.ts';
+
+export interface Backends extends Parts {
+  codec: Codec;
+  namespace: string;
+  /** Whether any part lives in the data folder. */
+  embedded: boolean;
+  /** Closes every part. */
+  close(): Promise<void>;
+}
+
+export interface BackendOptions {
+  /** The data folder. */
+  data: string;
+  env?: Env;
+  log: Log;
+  /**
+   * A worker runs stages, and has the data folder to itself. The others share it with whoever has it; a writer creates
+   * it if need be, and a reader does not.
+   */
+  role: 'worker' | 'writer' | 'reader';
+}
+
+interface Closable {
+  close(): Promise<void>;
+}
+
+/** Opens each back end that `env` names, and the data folder for the rest. Only the clients in use are loaded. */
+export async function openBackends(options: BackendOptions): Promise<Backends> {
+  const { env = process.env, log, role } = options;
+  const choice = chooseBackends(env);
+  const { namespace, kafka, redis, clickhouse } = choice;
+  const embedded = !(kafka && redis && clickhouse);
+
+  const opening = [
+    kafka ? openKafka(kafka, choice, env, log) : undefined,
+    redis ? openRedis(redis, namespace, log) : undefined,
+    clickhouse ? openClickHouse(clickhouse, namespace, log) : undefined,
+    embedded ? openFolder(options, choice) : undefined,
+  ] as const;
+  const close = async () => {
+    await Promise.all(opening.map((part) => part?.then((opened: Closable) => opened.close(), ignore)));
+  };
+
+  try {
+    const [codec, bus, state, warehouse, folder] = await Promise.all([prepareCodec(choice, options), ...opening]);
+    const parts = { ...folder?.parts, ...(bus && { bus }), ...state?.parts, ...(warehouse && { warehouse }) } as Parts;
+    if (role === 'worker') await (state ?? folder?.holder)?.store.pinPartitions(parts.bus.partitions);
+    // chDB starts while the crawl does. If it cannot, the first insert says why.
+    if (!clickhouse) folder?.holder?.parts.warehouse.ready().catch(ignore);
+    return { ...parts, codec, namespace, embedded, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function ignore(): void {}
+
+async function prepareCodec({ namespace, registry }: BackendChoice, { role, log }: BackendOptions): Promise<Codec> {
+  const codec = await openCodec({ namespace, registryUrl: registry, log });
+  if (role !== 'reader') await codec.prepare(allTopics);
+  return codec;
+}
+
+async function openKafka(brokers: string[], choice: BackendChoice, env: Env, log: Log): Promise<Bus> {
+  const { openKafkaBus } = await import('./kafka/kafka-bus.ts');
+  const { kafkaSecurityFromEnv } = await import('./kafka/security.ts');
+  const { namespace, partitions } = choice;
+  return openKafkaBus({ brokers, namespace, topics: allTopics, partitions, log, security: kafkaSecurityFromEnv(env) });
+}
+
+async function openRedis(url: string, namespace: string, log: Log) {
+  const { RedisStore } = await import('./redis/redis-store.ts');
+  const { RedisFrontier } = await import('./redis/redis-frontier.ts');
+  const { RedisClaims } = await import('./redis/redis-claims.ts');
+  const store = await RedisStore.open({ url, namespace, log });
+  const parts = { frontier: new RedisFrontier(store), claims: new RedisClaims(store) };
+  return { store, parts, close: () => store.close() };
+}
+
+async function openClickHouse(url: string, namespace: string, log: Log): Promise<Warehouse> {
+  const { openServerEngine } = await import('./clickhouse/server-engine.ts');
+  const { ClickHouseWarehouse } = await import('./clickhouse/clickhouse-warehouse.ts');
+  const warehouse = new ClickHouseWarehouse(await openServerEngine(url, namespace), migrations, log);
+  try {
+    await warehouse.ready();
+    return warehouse;
+  } catch (error) {
+    await warehouse.close();
+    throw error;
+  }
+}
+
+async function openFolder(
+  { data, log, role }: BackendOptions,
+  { namespace, kafka, redis, clickhouse }: BackendChoice,
+): Promise<Closable & { parts: Parts; holder?: Holder }> {
+  const { FolderVisit, holdFolder } = await import('./folder/data-folder.ts');
+  const options = { folder: resolve(data), namespace, log };
+  if (role === 'worker') {
+    const holder = await holdFolder(options);
+    return { holder, parts: holder.parts, close: () => holder.close() };
+  }
+  const visit = new FolderVisit(options, role === 'writer');
+  // A command that finds all it needs on servers, such as a query, works with no data folder.
+  if (!kafka && !redis && !clickhouse) await visit.ready();
+  return visit;
+}
