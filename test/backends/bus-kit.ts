@@ -1,5 +1,7 @@
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { expect } from 'vitest';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished } from 'vitest';
 import type { Bus, Delivery, TopicSpec } from '../../backends/bus.ts';
 import { type KafkaBusOptions, openKafkaBus } from '../../backends/kafka/kafka-bus.ts';
 import { silentLog } from '../../support/log.ts';
@@ -66,4 +68,15 @@ export async function join(bus: Bus, { group = 'crawl', topics = ['links'], comm
   const messages = () => deliveries.flatMap((delivery) => delivery.messages);
   const texts = () => messages().map(({ value }) => String(value));
   return { consumer, deliveries, assignments, failures, messages, texts, held: () => assignments.at(-1) };
+}
+
+/** Runs a module in a process that the test can kill or freeze. `built(path)` is the URL of a file in dist/. */
+export function startProcess(source: (built: (path: string) => string) => string, onLine: (line: string) => void) {
+  const built = (path: string) => new URL(`../../dist/${path}`, import.meta.url).href;
+  const child = spawn(process.execPath, ['--input-type=module', '-e', source(built)], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  createInterface(child.stdout).on('line', onLine);
+  return child;
 }
