@@ -10,9 +10,7 @@ const CLUSTER_ID = 'd2Vpci1sb2NhbC1rYWZrYQ';
 // The optimising compiler would take a core from the tests for a minute, to speed up a broker that mostly waits.
 export const LIGHT_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xms256m', '-Xmx1g'];
 
-const ONE_SMALL_NODE = {
-  'node.id': 1,
-  'process.roles': 'broker,controller',
+const SMALL_NODE = {
   'controller.listener.names': 'CONTROLLER',
   'inter.broker.listener.name': 'PLAINTEXT',
   'log.dirs': 'data',
@@ -30,12 +28,14 @@ const ONE_SMALL_NODE = {
   'broker.session.timeout.ms': 4000,
 };
 
-function writeProperties(folder, { port, controllerPort, secure, settings }) {
+function writeProperties(folder, { port, controllerPort, nodeId = 1, secure, settings }) {
   const listeners = [`PLAINTEXT://127.0.0.1:${port}`, ...(secure ? [`SECURE://127.0.0.1:${secure.port}`] : [])];
   const properties = {
-    ...ONE_SMALL_NODE,
+    ...SMALL_NODE,
+    'node.id': nodeId,
+    'process.roles': nodeId === 1 ? 'broker,controller' : 'broker',
     'controller.quorum.voters': `1@127.0.0.1:${controllerPort}`,
-    listeners: [...listeners, `CONTROLLER://127.0.0.1:${controllerPort}`],
+    listeners: nodeId === 1 ? [...listeners, `CONTROLLER://127.0.0.1:${controllerPort}`] : listeners,
     'advertised.listeners': listeners,
     'listener.security.protocol.map': `CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SECURE:${secure?.protocol ?? 'SSL'}`,
     ...settings,
@@ -64,18 +64,20 @@ const install = () =>
 
 /**
  * One KRaft node. `settings` are added to its properties. `secure: { port, protocol }` adds a listener named SECURE,
- * and `formatArgs` go to the storage tool, such as `--add-scram`.
+ * and `formatArgs` go to the storage tool, such as `--add-scram`. With `joins: kafka`, it is a further broker of that
+ * node's cluster.
  */
-export async function startKafka({ settings, secure, formatArgs } = {}) {
+export async function startKafka({ settings, secure, formatArgs, joins } = {}) {
   installSystemPackages(['java']);
   const home = install();
   const folder = dataFolder('kafka');
   const port = await freePort();
-  writeProperties(folder, { port, controllerPort: await freePort(), secure, settings });
-  if (formatArgs) formatStorage(home, folder, formatArgs);
+  const controllerPort = joins?.controllerPort ?? (await freePort());
+  writeProperties(folder, { port, controllerPort, nodeId: joins ? port : 1, secure, settings });
+  if (formatArgs || joins) formatStorage(home, folder, formatArgs);
   else cpSync(join(home, 'data'), join(folder, 'data'), { recursive: true });
   const logLevels = ['defaultLogLevel=warn', 'log.kafka.server.KafkaRaftServer=info', 'showDateTime=true'];
-  return startServer({
+  const server = await startServer({
     name: 'Kafka',
     address: `127.0.0.1:${port}`,
     folder,
@@ -88,4 +90,5 @@ export async function startKafka({ settings, secure, formatArgs } = {}) {
     ],
     isReady: (output) => output.includes('Kafka Server started'),
   });
+  return { ...server, controllerPort };
 }
