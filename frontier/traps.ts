@@ -57,7 +57,7 @@ function hasCycle(segments: string[]): boolean {
 function queryTrapOf(query: string): string | undefined {
   if (query === '') return undefined;
   if ((query.match(NESTED_QUERY)?.length ?? 0) > MAX_NESTED_QUERIES) return 'URL nested in its own query';
-  const parameters = query.split(/[&;]/).filter(Boolean);
+  const parameters = query.split(/&(?:amp;)?|;(?=\w+=)/).filter(Boolean);
   if (parameters.length > MAX_PARAMETERS) return `more than ${MAX_PARAMETERS} query parameters`;
   if (mostCopiesIn(parameters) > MAX_COPIES_OF_A_PARAMETER) return 'repeated query parameters';
   if (parameters.length > MAX_PARAMETERS_OF_ONE_NAME) {

@@ -34,6 +34,6 @@ export interface SiteSpec {
   sitemap?: boolean;
   /** Serves the latest pages at `/feed.xml` and links to it from every page. */
   feed?: boolean;
-  /** Answers by path, with or without the query, that come before the site's own. `*` takes every other request. */
+  /** Answers by path, with or without the query, that come before the site's own. `*` takes all the rest, robots.txt too. */
   routes?: Record<string, Route>;
 }

@@ -54,6 +54,8 @@ it.each([
   '/item/00000000000000000000000000000000',
   '/search?tag=a&tag=b&tag=c&tag=d&page=2&sort=new',
   '/search?q=why???',
+  '/list?a=1&amp;b=2&amp;c=3&amp;d=4',
+  '/map?layers=0;0;0;0;1',
   '/wiki/Buffalo_buffalo_Buffalo_buffalo_buffalo_buffalo_Buffalo_buffalo',
   '/login?next=%2Fsearch%3Fq%3Dx',
   '/web/2020/https://b.test/web/page?x=1',
