@@ -51,7 +51,7 @@ export function createAddressGuard(allowNet: string[]): AddressGuard {
 
   function refusalOfAddress(text: string): string | undefined {
     if (!ipaddr.isValid(text)) return `${text} is not an IP address`;
-    const written = ipaddr.parse(text);
+    const written = ipaddr.parse(text.replace(/%.*/, ''));
     const destination = destinationOf(written);
     if (isPublic(destination)) return undefined;
     if (allowed.some((range) => contains(range, destination) || contains(range, written))) return undefined;

@@ -9,14 +9,17 @@ const TITLE_WITHIN_BYTES = 2048;
 /** Walls say little and link to little. Past these, a page is content whatever it mentions. */
 const MAX_WALL_CHARS = 1500;
 const MAX_WALL_LINKS = 12;
-/** Wording alone makes a wall only of a page that says hardly anything else. */
+/** Up to this, a wall's title or a wall's words are enough. A longer page needs both. */
 const MAX_BARE_WALL_CHARS = 500;
 
 /** Markup that only a vendor's wall has, as opposed to the scripts that it adds to every page it protects. */
 const VENDOR_MARKUP: [name: string, markup: RegExp][] = [
-  ['cloudflare', /_cf_chl_opt|cf-browser-verification|id="cf-error-details"[\s\S]{0,4000}(?:blocked|limited|denied)/],
+  [
+    'cloudflare',
+    /_cf_chl_opt|cf-browser-verification|"block_headline"|used Cloudflare to restrict|^error code: 10\d\d/,
+  ],
   ['akamai', /errors(?:\.|&#46;)edgesuite|Reference(?: |&#32;)(?:#|&#35;)18(?:\.|&#46;)|sec-if-cpt-container/],
-  ['datadome', /captcha-delivery\.com/],
+  ['datadome', /(?:ct|geo)\.captcha-delivery\.com\/(?:[ci]\.js|captcha|interstitial)/],
   ['perimeterx', /id=["']px-captcha|captcha\.px-cdn\.net/],
   ['imperva', /Incapsula incident ID|_Incapsula_Resource\?(?:SWUDNSAI|CWUDNSAI)/],
   ['aws-waf', /window\.gokuProps|AwsWafIntegration\.checkForceRefresh/],
@@ -34,7 +37,7 @@ const WORDINGS: { name: string; title: RegExp; text: RegExp }[] = [
     name: 'captcha',
     title: whole(
       'just a moment|one moment, please|attention required|checking your browser|pardon our interruption',
-      '(?:security|robot|bot|browser|captcha) (?:check|challenge|verification)|(?:human )?verification(?: required)?',
+      '(?:security|robot|bot|browser|captcha) (?:check|challenge|verification)|human verification|verification required',
       'captcha(?: required)?|are you (?:a )?(?:robot|human)|(?:please )?verify (?:that )?you are (?:a )?human',
       '(?:百度)?安全验证|人机验证|访问验证|滑动验证(?:页面)?|请输入验证码|验证码拦截|请稍候',
     ),
@@ -68,10 +71,16 @@ const WORDINGS: { name: string; title: RegExp; text: RegExp }[] = [
 ];
 
 const TITLE = /<title[^<>]{0,100}>([^<]{0,200})</i;
+const MESSAGE_FIELD = /<textarea(?![^<>]{0,200}captcha)/i;
+const CAPTCHA_WIDGET = /class=["']?(?:g-recaptcha|h-captcha|cf-turnstile)/;
+const OTHER_FIELD = /<select|<input(?![^<>]{0,200}type=["']?(?:hidden|submit))/i;
+const VISIBLE = /[^\t\n\r ]/;
+const SPACES = /[\t\n\r ]{2,}|[\t\n\r]/g;
 const UNSEEN_END: Record<string, RegExp> = { script: /<\/script/gi, style: /<\/style/gi, title: /<\/title/gi };
 const UNSEEN_START = /<(script|style|title)\b/iy;
 
 const titleOf = (html: string) => TITLE.exec(html)?.[1]?.trim() ?? '';
+const vendorOf = (html: string) => VENDOR_MARKUP.find(([, markup]) => markup.test(html))?.[0];
 const wordingOfTitle = (title: string) => WORDINGS.find((wording) => wording.title.test(title));
 
 /** What a reader would see, or undefined as soon as it is more than a wall shows. Takes one character a byte. */
@@ -81,11 +90,9 @@ function scantText(html: string): string | undefined {
   for (let at = 0; at < html.length; ) {
     const next = html.indexOf('<', at);
     const tagAt = next < 0 ? html.length : next;
-    if (tagAt > at)
-      text += html
-        .slice(at, tagAt)
-        .replace(/[\t\n\r ]+/g, ' ')
-        .replace(/^ $/, text.endsWith(' ') ? '' : ' ');
+    const run = html.slice(at, tagAt);
+    // Long runs are cut before their spaces are collapsed, which is the costly step.
+    if (VISIBLE.test(run)) text += `${run.slice(0, 4 * MAX_WALL_CHARS).replace(SPACES, ' ')} `;
     if (html.startsWith('<a ', tagAt)) links++;
     if (text.length > MAX_WALL_CHARS || links > MAX_WALL_LINKS) return undefined;
     at = endOfTag(html, tagAt);
@@ -128,15 +135,17 @@ export function blockPageOf(response: HttpResponse): string | undefined {
 
   const html = body.toString('latin1', 0, MAX_READ_BYTES);
   const scant = scantText(html);
-  if (scant === undefined && status < 300) return undefined;
-  const vendor = VENDOR_MARKUP.find(([, markup]) => markup.test(html));
-  if (vendor || scant === undefined) return vendor?.[0];
+  if (scant === undefined) return status < 300 ? undefined : vendorOf(html.slice(0, MAX_SMALL_PAGE_BYTES));
+  const vendor = vendorOf(html);
+  if (vendor) return vendor;
 
-  const text = decode(scant).trim();
+  const text = decode(scant).replace(SPACES, ' ').trim();
   // A form for comments or messages may ask for proof of being human, without being a wall.
-  const isBare =
-    status >= 400 || (scant.length <= MAX_BARE_WALL_CHARS && !/<textarea(?![^<>]{0,200}captcha)/i.test(html));
-  const wording = wordingOfTitle(decode(titleOf(html))) ?? WORDINGS.find((each) => isBare && each.text.test(text));
+  const isBare = status >= 400 || (scant.length <= MAX_BARE_WALL_CHARS && !MESSAGE_FIELD.test(html));
+  const byTitle = wordingOfTitle(decode(titleOf(html)));
+  const byText = isBare || byTitle ? WORDINGS.find((wording) => wording.text.test(text)) : undefined;
+  const wording = isBare ? (byTitle ?? byText) : byText;
+  if (!wording) return isBare && CAPTCHA_WIDGET.test(html) && !OTHER_FIELD.test(html) ? 'captcha' : undefined;
   // A 429 that says "too many requests" adds nothing to its status.
-  return status === 429 && wording?.name === 'too-many-requests' ? undefined : wording?.name;
+  return status === 429 && wording.name === 'too-many-requests' ? undefined : wording.name;
 }

@@ -19,25 +19,27 @@ const TEXT_TYPES = new Set(['text/html', 'application/xhtml+xml', 'text/plain'])
 // biome-ignore lint/suspicious/noControlCharactersInRegex: control bytes are what it looks for
 const UNCOMPRESSED = /^(?:%PDF-|\xff\xfe|\xfe\xff|[^\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]*$)/;
 
+const isCutShort = (error: unknown) => /unexpected (?:end|EOF)/.test(messageOf(error));
+
 /** Brotli and raw deflate have no signature, so the only test for them is to try. */
 async function decodeUnsigned(input: Buffer, label: string, limit: DecodeLimit): Promise<Buffer> {
   const looksPlain = UNCOMPRESSED.test(input.toString('latin1', 0, SNIFFED_BYTES));
   if (looksPlain && (input.length >= SNIFFED_BYTES || input.length === 0)) return input;
   const inline = label === 'br' && !looksPlain ? decodeInline(input, 'br', limit.maxBytes) : undefined;
   if (inline) return inline;
-  let firstError: unknown;
+  const errors: unknown[] = [];
   for (const decoder of label === 'br' ? [unbrotli, inflate, inflateRaw] : [inflate, inflateRaw, unbrotli]) {
     try {
       const { output, consumedBytes } = await decoder(input, { ...limit, isPartial: limit.isPartial && !looksPlain });
       // Other data can start like a short stream by chance, so trailing bytes need the label's word for it.
       const isLabelled = !looksPlain && label === (decoder === unbrotli ? 'br' : 'deflate');
-      if (isLabelled || consumedBytes === input.length) return output;
+      if (isLabelled || (consumedBytes === input.length && output.length > 0)) return output;
     } catch (error) {
-      firstError ??= error;
+      errors.push(error);
     }
   }
   if (looksPlain) return input;
-  throw firstError ?? new Error('not in any known coding');
+  throw errors.find(isCutShort) ?? errors[0] ?? new Error('not in any known coding');
 }
 
 /** The bytes decide the format; the label says only that there is a layer to remove, and what to try first. */
@@ -46,9 +48,8 @@ async function decodeLayer(input: Buffer, label: string, limit: BodyLimit): Prom
     if (isGzip(input)) return await gunzip(input, limit);
     return isZstd(input) ? unzstd(input, limit) : await decodeUnsigned(input, label, limit);
   } catch (error) {
-    const message = messageOf(error);
-    const reason = /unexpected (?:end|EOF)/.test(message) ? 'body-cut-short' : 'bad-encoding';
-    throw new FetchError(reason, `the ${label} body cannot be decoded: ${message}`);
+    const reason = isCutShort(error) ? 'body-cut-short' : 'bad-encoding';
+    throw new FetchError(reason, `the ${label} body cannot be decoded: ${messageOf(error)}`);
   }
 }
 

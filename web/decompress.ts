@@ -71,6 +71,17 @@ function gzipHeaderBytes(member: Buffer): number {
   return flags & GZIP_FLAGS.headerChecksum ? end + 2 : end;
 }
 
+/** What a gzip file's first kilobyte expands to, which is a megabyte at most. Empty if it is damaged. */
+export function peekGzip(input: Buffer): Buffer {
+  try {
+    const headerBytes = gzipHeaderBytes(input);
+    const start = input.subarray(headerBytes, headerBytes + 1024);
+    return zlib.inflateRawSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH });
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
 /** Unlike zlib's gunzip, this accepts bytes after the last member, and a whole stream that lacks its trailer. */
 export async function* gunzipChunks(input: Buffer, isPartial = false): AsyncGenerator<Buffer> {
   let rest = input;

@@ -41,21 +41,27 @@ export function http2Connection(socket: Socket, origin: string): Connection {
       session.ref();
       const stream = session.request({ ':path': path, ':authority': host, ...headers });
       let hasHead = false;
+      let missingBytes = 0;
       let streamError: Error | undefined;
       stream.on('response', (parsed: IncomingHttpHeaders, _flags: number, fields: string[]) => {
         hasHead = true;
+        missingBytes = Number(parsed[':status']) === 304 ? 0 : Number(parsed['content-length'] ?? 0);
         // The first field is always :status.
         sink.head(Number(parsed[':status']), headersOf(fields.slice(2)));
       });
-      stream.on('data', (chunk: Buffer) => sink.data(chunk));
+      stream.on('data', (chunk: Buffer) => {
+        missingBytes -= chunk.length;
+        sink.data(chunk);
+      });
       stream.on('error', (error: Error) => {
         streamError = error;
       });
-      // A cancelled stream emits 'end' like a whole one; only its code at 'close' tells them apart.
+      // A cancelled stream emits 'end' like a whole one; only its code and its length tell them apart.
       stream.on('close', () => {
         session.unref();
         if (!session.destroyed) idleTimer = setTimeout(destroy, IDLE_TIMEOUT_MS).unref();
-        if (hasHead && !streamError && stream.rstCode === constants.NGHTTP2_NO_ERROR) return sink.end();
+        const isClean = !streamError && stream.rstCode === constants.NGHTTP2_NO_ERROR;
+        if (hasHead && isClean && missingBytes <= 0) return sink.end();
         const detail = streamError?.message ?? `the HTTP/2 stream was closed with code ${stream.rstCode}`;
         const isSloppy = !hasHead && (TRY_HTTP1.has(stream.rstCode) || codeOf(streamError) === 'ERR_HTTP2_ERROR');
         sink.fail(isSloppy ? new SloppyResponseError(detail) : new FetchError('connection-reset', detail));

@@ -1,5 +1,6 @@
 import { compilePattern, matchablePath, matches, type PathPattern } from './path-pattern.ts';
 import { productToken } from './product-token.ts';
+import { fromUtf16 } from './unicode-file.ts';
 import { type Purpose, permits, USAGE_FIELDS } from './usage-preferences.ts';
 
 export { PURPOSES, type Purpose } from './usage-preferences.ts';
@@ -41,7 +42,7 @@ const reservationOf = (value: unknown): boolean | undefined =>
 
 function entriesOf(body: Buffer): Record<string, unknown>[] {
   try {
-    const parsed: unknown = JSON.parse(body.toString().trim());
+    const parsed: unknown = JSON.parse(fromUtf16(body).toString().trim());
     return (Array.isArray(parsed) ? parsed : [parsed]).filter((entry) => typeof entry === 'object' && entry !== null);
   } catch {
     // Many sites answer every path with a page.
@@ -55,8 +56,7 @@ export function parseTdmRep(body: Buffer): TdmRep {
   for (const { location, 'tdm-reservation': reservation } of entriesOf(body)) {
     const isReserved = reservationOf(reservation);
     if (typeof location !== 'string' || isReserved === undefined) continue;
-    const path = location.replace(/^https?:\/\/[^/]*/i, '');
-    rules.push({ pattern: compilePattern(Buffer.from(path).toString('latin1')), isReserved });
+    rules.push({ pattern: compilePattern(Buffer.from(location).toString('latin1')), isReserved });
   }
   return {
     reserves(url) {

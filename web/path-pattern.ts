@@ -24,7 +24,7 @@ function canonical(bytes: string): string {
 /** `bytes` has one character for each byte, so that a file in any charset matches the URLs made from it. */
 export function compilePattern(bytes: string): PathPattern {
   const isAnchored = bytes.endsWith('$');
-  const path = isAnchored ? bytes.slice(0, -1) : bytes;
+  const path = (isAnchored ? bytes.slice(0, -1) : bytes).replace(/^https?:\/\/[^/]*(?=\/)/i, '');
   const parts = (/^[/*]/.test(path) ? path : `/${path}`).split(/\*+/).map(canonical);
   return { parts, isAnchored, length: parts.join('*').length + Number(isAnchored) };
 }

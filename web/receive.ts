@@ -7,6 +7,9 @@ import { mediaTypeOf } from './media-types.ts';
 /** The body of a redirect or an error is read only to recognise a block page. */
 export const MAX_ERROR_BODY_BYTES = 256 * 1024;
 
+/** A body sent a byte at a time would otherwise take a hundred times its size in memory. */
+const CHUNKS_PER_MERGE = 1024;
+
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
 /** As much of a response as arrived. */
@@ -39,6 +42,7 @@ export function receive(
   return new Promise((resolve) => {
     const received: Received = { chunks: [], bytes: 0 };
     let maxBytes = request.maxBodyBytes;
+    let mergedChunks = 0;
     let isSettled = false;
 
     function settle(failure?: FetchError): void {
@@ -60,6 +64,9 @@ export function receive(
       if (isSettled) return;
       received.chunks.push(chunk);
       received.bytes += chunk.length;
+      if (received.chunks.length === mergedChunks + CHUNKS_PER_MERGE) {
+        received.chunks.push(Buffer.concat(received.chunks.splice(mergedChunks++)));
+      }
       if (received.bytes > maxBytes) settle(tooLarge(maxBytes));
     }
 

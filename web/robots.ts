@@ -1,5 +1,6 @@
 import { compilePattern, matchablePath, matches, type PathPattern } from './path-pattern.ts';
 import { leadingToken, productToken } from './product-token.ts';
+import { fromUtf16 } from './unicode-file.ts';
 import { type Purpose, permits, USAGE_FIELDS, type UsageField } from './usage-preferences.ts';
 
 /** RFC 9309 asks for at least 500 KiB. The rest of a longer file is ignored. */
@@ -39,6 +40,10 @@ interface Group {
 const LINE =
   /^(user[- _]?agent|allow|diss?all?ow|disallaw|dia?sllow|crawl[- _]?delay|site-?map|content-signal|content-usage)(?:[ \t]*:|[ \t])(.*)$/is;
 
+/** Whole, or the start of one. */
+const BYTE_ORDER_MARK = /^\xef(?:\xbb\xbf?)?/;
+const NO_BREAK_SPACE = '\xc2\xa0';
+
 /** Unlike `trim`, this spares the byte A0, which ends many UTF-8 characters. */
 function trimBlanks(bytes: string): string {
   let end = bytes.length;
@@ -46,16 +51,13 @@ function trimBlanks(bytes: string): string {
   return bytes.slice(0, end).replace(/^[ \t]+/, '');
 }
 
-/** A copy, so that what is cached does not keep the whole file's text alive. */
 const asText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 
 function linesOf(body: Buffer): string[] {
-  const kept = body.subarray(0, MAX_ROBOTS_BYTES);
-  const utf16 = { fffe: 'utf-16le', feff: 'utf-16be' }[kept.toString('hex', 0, 2)];
-  const bytes = utf16 ? Buffer.from(new TextDecoder(utf16).decode(kept)) : kept;
+  const bytes = fromUtf16(body.subarray(0, MAX_ROBOTS_BYTES)).toString('latin1');
   const lines = bytes
-    .toString('latin1')
-    .replace(/^\xef(?:\xbb\xbf?)?/, '')
+    .replace(BYTE_ORDER_MARK, '')
+    .replaceAll(NO_BREAK_SPACE, ' ')
     .split(/[\r\n]/);
   // A line cut by the limit could allow more than its author meant.
   return body.length >= MAX_ROBOTS_BYTES ? lines.slice(0, -1) : lines;

@@ -1,15 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { constants, gunzipSync } from 'node:zlib';
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { gunzipChunks, isGzip } from './decompress.ts';
+import { gunzip, gunzipChunks, isGzip, peekGzip } from './decompress.ts';
 import { absoluteUrl, type Listing, type ListingEntry, type ListingReader, MAX_FIELD_CHARS } from './listing.ts';
 import { XmlListingReader } from './xml-listing.ts';
 
 export type { Listing, ListingEntry } from './listing.ts';
 
 const SNIFFED_BYTES = 4096;
-/** Expands to a megabyte at most. */
-const SNIFFED_GZIP_BYTES = 1024;
+/** Servers compress a .gz file again, and do not always say so. */
+const MAX_GZIP_LAYERS = 2;
 const CHUNK_BYTES = 64 * 1024;
 const FIRST_ELEMENT = /<!--[\s\S]*?(?:-->|$)|<([a-z][\w.:-]*)/gi;
 const LISTING_ROOT = /^(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)$/i;
@@ -31,14 +30,9 @@ function firstElement(text: string): string | undefined {
   return undefined;
 }
 
-function startOf(body: Buffer): Buffer {
-  if (!isGzip(body)) return body.subarray(0, SNIFFED_BYTES);
-  try {
-    const start = gunzipSync(body.subarray(0, SNIFFED_GZIP_BYTES), { finishFlush: constants.Z_SYNC_FLUSH });
-    return start.subarray(0, SNIFFED_BYTES);
-  } catch {
-    return Buffer.alloc(0);
-  }
+/** The first bytes, with up to `layers` of gzip removed. */
+function startOf(body: Buffer, layers = MAX_GZIP_LAYERS): Buffer {
+  return layers > 0 && isGzip(body) ? startOf(peekGzip(body), layers - 1) : body.subarray(0, SNIFFED_BYTES);
 }
 
 /**
@@ -70,8 +64,11 @@ function textListingReader(base: string, report: (entry: ListingEntry) => void):
   return { kind: 'sitemap', write, end: () => write('\n') };
 }
 
-async function* chunksOf(body: Buffer): AsyncGenerator<Buffer> {
-  if (isGzip(body)) return yield* gunzipChunks(body);
+async function* chunksOf(body: Buffer, maxBytes: number): AsyncGenerator<Buffer> {
+  if (isGzip(body)) {
+    const isDoubled = isGzip(startOf(body, 1));
+    return yield* gunzipChunks(isDoubled ? await gunzip(body, { maxBytes, isPartial: false }) : body);
+  }
   for (let at = 0; at < body.length; at += CHUNK_BYTES) {
     yield body.subarray(at, at + CHUNK_BYTES);
     await nextTurn();
@@ -98,7 +95,7 @@ export async function readListing(
   const reader = isXml ? new XmlListingReader(url, report) : textListingReader(url, report);
   let bytesLeft = limits.maxBytes;
   try {
-    for await (const chunk of chunksOf(body)) {
+    for await (const chunk of chunksOf(body, limits.maxBytes)) {
       const canGoOn = reader.write(decoder.decode(chunk.subarray(0, bytesLeft), { stream: true }));
       bytesLeft -= chunk.length;
       truncated ||= !canGoOn || bytesLeft < 0;

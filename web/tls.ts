@@ -30,8 +30,12 @@ export function createTls(ca: string | undefined): StartTls {
       ALPNProtocols: protocols,
       session: sessions.get(sessionKey),
     });
-    // Node skips the name check on a resumed session, so only a verified one may be kept.
-    secured.on('session', (session: Buffer) => secured.authorized && sessions.set(sessionKey, session));
+    // Node skips the name check on a resumed session, so one that comes before the check waits for it.
+    secured.on('session', (session: Buffer) => {
+      const keep = () => sessions.set(sessionKey, session);
+      if (secured.authorized) keep();
+      else secured.once('secureConnect', keep);
+    });
     try {
       const handshake = new Promise((resolve, reject) => secured.once('secureConnect', resolve).on('error', reject));
       await untilAborted(handshake, signal);

@@ -79,6 +79,10 @@ export class XmlListingReader implements ListingReader, Partial<Handler> {
       this.#closeEntry();
       this.#entry = { name, depth: this.#depth, base: baseUnder(this.#base), fields: new Map() };
       this.#keep('about', decodeHTMLStrict(attributes['rdf:about'] ?? ''));
+    } else if (!entry && local === 'loc' && prefixOf(name) === '') {
+      // Some sitemaps list bare locations.
+      this.#entry = { name, depth: this.#depth, base: this.#base, fields: new Map() };
+      this.#openField(name, attributes, this.#entry);
     } else if (!entry) {
       if (local === 'link' && NEXT_PAGE_RELATIONS.includes(attributes.rel ?? '')) this.#reportNextPage(attributes.href);
     } else if (this.#depth === entry.depth + 1) {

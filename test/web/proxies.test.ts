@@ -1,0 +1,141 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createSecureServer } from 'node:http2';
+import { connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createServer as createTlsServer } from 'node:tls';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { certificate, client, listen, serve, serveBytes, serveSockets, unusedPort } from './servers.ts';
+
+const identity = certificate();
+const LOGIN = { host: '127.0.0.1', username: 'weir', password: 'hunter2' };
+/** The proxies send from this address, which tells their requests from direct ones. */
+const EXIT = '127.0.0.7';
+const folder = mkdtempSync(join(tmpdir(), 'weir-proxies-'));
+const children = [];
+const ports = {};
+
+async function start(kind, program, argumentsFor) {
+  const port = await unusedPort();
+  const child = spawn(program, argumentsFor(port), { stdio: 'ignore' });
+  children.push(child);
+  await once(child, 'spawn');
+  await vi.waitFor(() => once(connect(port, '127.0.0.1').end(), 'connect'), 20_000);
+  ports[kind] = port;
+}
+
+beforeAll(async () => {
+  await start('http', 'tinyproxy', (port) => {
+    writeFileSync(
+      join(folder, 'conf'),
+      `Port ${port}\nListen 127.0.0.1\nBind ${EXIT}\nTimeout 60\nBasicAuth weir hunter2\n`,
+    );
+    return ['-d', '-c', join(folder, 'conf')];
+  });
+  await start('socks5', 'microsocks', (port) => `-i 127.0.0.1 -p ${port} -b ${EXIT} -u weir -P hunter2`.split(' '));
+});
+
+afterAll(() => {
+  for (const child of children) child.kill('SIGKILL');
+  rmSync(folder, { recursive: true });
+});
+
+/** An HTTPS proxy is tinyproxy behind TLS. */
+async function routeOf(kind) {
+  if (kind !== 'https') return { kind, ...LOGIN, port: ports[kind] };
+  const front = createTlsServer(identity, (socket) => {
+    const back = connect(ports.http, '127.0.0.1').on('error', () => socket.destroy());
+    socket
+      .on('error', () => back.destroy())
+      .pipe(back)
+      .pipe(socket);
+  });
+  return { kind, ...LOGIN, port: (await listen(front)).port };
+}
+
+const echo = (request, response) =>
+  response.end(`${request.socket.remoteAddress} ${request.url} ${request.headers['proxy-authorization']}`);
+const siteOn = (scheme) => (scheme === 'http' ? serve(echo) : listen(createSecureServer(identity, echo), { scheme }));
+const get = (url, route, more = {}) => client({ ca: identity.cert }).get(url, { route, ...more });
+
+describe.each(
+  ['http', 'https', 'socks5'].flatMap((kind) => [
+    [kind, 'http'],
+    [kind, 'https'],
+  ]),
+)('a %s proxy to an %s site', (kind, scheme) => {
+  test('carries requests, and keeps its credentials from the site', async () => {
+    const site = await siteOn(scheme);
+    const route = await routeOf(kind);
+    const http = client({ ca: identity.cert });
+    expect((await http.get(`${site.origin}/a`)).text).toBe('127.0.0.1 /a undefined');
+    for (const path of ['/b?c', '/d']) {
+      expect((await http.get(site.origin + path, { route })).text).toBe(`${EXIT} ${path} undefined`);
+    }
+  });
+
+  test('names wrong and missing credentials without showing them', async () => {
+    const site = await siteOn(scheme);
+    for (const login of [{ password: 'hunter3' }, { username: undefined, password: undefined }]) {
+      const result = await get(site.origin, { ...(await routeOf(kind)), ...login });
+      expect(result.reason).toBe('proxy-auth');
+      expect(result.detail).not.toContain('hunter');
+    }
+    expect(site.connections).toBe(0);
+  });
+
+  test('never gives way to a direct connection', async () => {
+    const site = await siteOn(scheme);
+    const rude = await serveSockets((socket) => socket.destroy());
+    expect((await get(site.origin, { kind, ...LOGIN, port: await unusedPort() })).reason).toBe('proxy-unreachable');
+    expect((await get(site.origin, { kind, ...LOGIN, port: rude.port })).reason).toMatch(/^proxy-/);
+    expect(site.connections).toBe(0);
+  });
+
+  test('is not blamed for a site that is down', async () => {
+    const { reason } = await get(`${scheme}://127.0.0.1:${await unusedPort()}/`, await routeOf(kind));
+    expect(reason).toBe(kind === 'socks5' ? 'connection-refused' : 'host-unreachable');
+  });
+});
+
+test('plain HTTP is sent in absolute form, and the proxy resolves the name', async () => {
+  const proxy = await serve((request, response) => response.end(`${request.url} ${request.headers.host}`));
+  const resolve = vi.fn();
+  const route = { kind: 'http', host: '127.0.0.1', port: proxy.port };
+  const { text } = await client({ allowNet: [], resolve }).get('http://u:p@site.test:81/a?b', { route });
+  expect(text).toBe('http://site.test:81/a?b site.test:81');
+  expect(resolve).not.toHaveBeenCalled();
+});
+
+test.each(['127.0.0.1', '0x7f000001', 'localhost.', 'printer.local'])(
+  '%s is refused before the proxy hears of it',
+  async (host) => {
+    const proxy = await serveBytes('HTTP/1.1 200 OK\r\n\r\n');
+    const route = { kind: 'http', host: '127.0.0.1', port: proxy.port };
+    expect((await client({ allowNet: [] }).get(`http://${host}/`, { route })).reason).toBe('address-refused');
+    expect(proxy.connections).toBe(0);
+  },
+);
+
+test.each(['http', 'socks5'])('a silent %s proxy is blamed at the deadline', async (kind) => {
+  const proxy = await serveSockets(() => {});
+  const { reason } = await get('https://site.test/', { kind, ...LOGIN, port: proxy.port }, { timeoutMs: 300 });
+  expect(reason).toMatch(/^proxy-/);
+  await vi.waitFor(() => expect(proxy.open.size).toBe(0), 10_000);
+});
+
+test('a refused tunnel is a fault of the proxy', async () => {
+  const proxy = await serveBytes('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+  const result = await get('https://site.test/', { kind: 'http', ...LOGIN, port: proxy.port });
+  expect(result).toMatchObject({ reason: 'proxy-error', detail: expect.stringContaining('502') });
+});
+
+test('a local route sends from its address, or fails', async () => {
+  const site = await serve(echo);
+  expect((await get(site.origin, { kind: 'local', host: '127.0.0.5' })).text).toMatch(/^127.0.0.5 /);
+  expect((await get(site.origin, { kind: 'local', host: '::1' })).reason).toBe('proxy-error');
+  expect((await get(site.origin, { kind: 'local', host: '192.0.2.1' })).reason).toBe('proxy-unreachable');
+  expect(site.connections).toBe(1);
+});
