@@ -40,6 +40,14 @@ interface Group {
 const LINE =
   /^(user[- _]?agent|allow|diss?all?ow|disallaw|dia?sllow|crawl[- _]?delay|site-?map|content-signal|content-usage)(?:[ \t]*:|[ \t])(.*)$/is;
 
+/** Each wildcard rule may scan the whole path. Past this product of the two, a URL is refused unmatched. */
+const MAX_SCANNED_CHARS = 8_000_000;
+const TOO_COSTLY: Rule = {
+  isAllow: false,
+  written: '(too many wildcard rules for a URL this long)',
+  pattern: compilePattern('/'),
+};
+
 /** Whole, or the start of one. */
 const BYTE_ORDER_MARK = /^\xef(?:\xbb\xbf?)?/;
 const NO_BREAK_SPACE = '\xc2\xa0';
@@ -127,11 +135,15 @@ export function parseRobots(body: Buffer, userAgent: string): Robots {
   rules.sort((a, b) => b.pattern.length - a.pattern.length || Number(b.isAllow) - Number(a.isAllow));
   const ownPreferences = own?.preferences ?? [];
   const generalPreferences = anyone.preferences;
+  const patterned = [...rules, ...ownPreferences, ...generalPreferences];
+  const wildcardCount = patterned.filter(({ pattern }) => pattern.parts.length > 1).length;
 
   function ruleFor(url: string): Rule | undefined {
-    if (rules.length === 0) return undefined;
+    if (patterned.length === 0) return undefined;
     const path = matchablePath(url);
-    return path === '/robots.txt' ? undefined : rules.find(({ pattern }) => matches(pattern, path));
+    if (path === '/robots.txt') return undefined;
+    if (wildcardCount * path.length > MAX_SCANNED_CHARS) return TOO_COSTLY;
+    return rules.find(({ pattern }) => matches(pattern, path));
   }
 
   return {

@@ -80,6 +80,11 @@ describe('rules', () => {
     );
   });
 
+  test('in their thousands close only URLs too long to match cheaply', () => {
+    const long = `/${'a'.repeat(2000)}`;
+    expect(closed(forAll('Disallow: /*aaaaab\n'.repeat(20_000)), '/a', long)).toEqual([long]);
+  });
+
   test('never backtrack', () => {
     expect(closed(forAll(`Disallow: /${'*a'.repeat(5000)}b$`), `/${'a'.repeat(50_000)}`)).toEqual([]);
   });
