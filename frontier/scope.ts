@@ -1,6 +1,7 @@
 import { getDomain } from 'tldts';
+import { hostOf, originOf } from '../support/hosts.ts';
 import { compilePattern } from '../support/url-pattern.ts';
-import { hostOf, originOf, pathAndQueryOf } from './url.ts';
+import { pathAndQueryOf } from './url.ts';
 
 export type Scope = 'host' | 'domain' | 'prefix' | 'any';
 

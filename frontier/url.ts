@@ -1,6 +1,6 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
-import { getDomain } from 'tldts';
+import { originOf } from '../support/hosts.ts';
 import { withoutPathSession, withoutTracking } from './tracking.ts';
 
 // Spellings that the WHATWG parser would hand back unchanged, as long as they hold no dot segment or punycode.
@@ -40,21 +40,6 @@ export function urlIdentity(normalized: string): string {
   const [path, query] = pathAndQueryOf(normalized);
   const target = path.replace(ASPNET_SESSION, '') + (query && `?${foldEscapes(query)}`);
   return originOf(normalized) + target.replace(/[[\]|^`{}\\]/g, encodeURIComponent);
-}
-
-/** The registrable domain, or the host itself if it has none. Tenants of one platform (`*.github.io`) share one. */
-export const domainOf = (hostname: string): string => getDomain(hostname, { extractHostname: false }) ?? hostname;
-
-/** The host name without its port. An IPv6 literal keeps its brackets, as in `URL.hostname`. */
-export function hostOf(normalized: string): string {
-  const authority = originOf(normalized).slice(normalized.indexOf(':') + 3);
-  const portAt = authority.lastIndexOf(':');
-  return portAt < 0 || authority.endsWith(']') ? authority : authority.slice(0, portAt);
-}
-
-export function originOf(normalized: string): string {
-  const pathAt = normalized.indexOf('/', 'https://'.length);
-  return pathAt < 0 ? normalized : normalized.slice(0, pathAt);
 }
 
 /** The path, and the query without its question mark. */

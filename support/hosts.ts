@@ -1,6 +1,16 @@
 import { getDomain } from 'tldts';
 
-export const hostOf = (url: string): string => new URL(url).hostname;
-
-/** The registrable domain, or the name itself for an IP literal or a single label. */
+/** The registrable domain, or the host itself if it has none. Tenants of one platform (`*.github.io`) share one. */
 export const domainOf = (hostname: string): string => getDomain(hostname, { extractHostname: false }) ?? hostname;
+
+/** The host name without its port. An IPv6 literal keeps its brackets, as in `URL.hostname`. */
+export function hostOf(normalized: string): string {
+  const authority = originOf(normalized).slice(normalized.indexOf(':') + 3);
+  const portAt = authority.lastIndexOf(':');
+  return portAt < 0 || authority.endsWith(']') ? authority : authority.slice(0, portAt);
+}
+
+export function originOf(normalized: string): string {
+  const pathAt = normalized.indexOf('/', 'https://'.length);
+  return pathAt < 0 ? normalized : normalized.slice(0, pathAt);
+}

@@ -1,6 +1,7 @@
 import { parse as parseHost } from 'tldts';
 import { WeirError } from '../../support/errors.ts';
-import { hostOf, normalizeUrl } from '../url.ts';
+import { hostOf } from '../../support/hosts.ts';
+import { normalizeUrl } from '../url.ts';
 
 export interface SeedInput {
   /** Normalised. */

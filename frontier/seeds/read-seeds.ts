@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { UsageError } from '../../support/errors.ts';
+import { hostOf } from '../../support/hosts.ts';
 import { unreadableFile } from '../../support/text-file.ts';
-import { hostOf } from '../url.ts';
 import { hasKnownSuffix, parseSeed, readAddress, type SeedInput } from './parse-seed.ts';
 import { readSeedFile } from './seed-file.ts';
 import { collect, type SeedFile } from './seed-format.ts';

@@ -1,5 +1,5 @@
 import { WeirError } from '../../support/errors.ts';
-import { hostOf } from '../url.ts';
+import { hostOf } from '../../support/hosts.ts';
 import { hasKnownSuffix, readAddress, type SeedInput } from './parse-seed.ts';
 
 /** What the reader of each format knows about its file. */

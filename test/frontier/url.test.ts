@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { domainOf, hostOf, normalizeUrl, originOf, urlIdentity } from '../../frontier/url.ts';
+import { normalizeUrl, urlIdentity } from '../../frontier/url.ts';
+import { domainOf, hostOf, originOf } from '../../support/hosts.ts';
 
 const BASE = 'https://a.test/dir/page?old=1';
 const TOKEN = '0f3a9c1b2d4e5f60718293a4b5c6d7e8';

@@ -1,0 +1,106 @@
+import { checkExportPath, exportCorpus } from '../corpus/export.ts';
+import { Job } from '../frontier/job.ts';
+import { topics } from '../schemas/topics.ts';
+import { UsageError } from '../support/errors.ts';
+import { until } from '../support/wait.ts';
+import { newJobRecord } from '../topologies/job-table.ts';
+import { isDone, type Progress, progressOf, readProgress } from '../topologies/progress.ts';
+import { startWorker, type Worker, type WorkerOptions } from '../topologies/worker.ts';
+import { JobPublisher } from './job-publisher.ts';
+import { publishSeeds, type SeedSource } from './seed.ts';
+import { type Options, type Session, withSession } from './session.ts';
+import { type Ending, type Summary, summarize } from './summary.ts';
+
+const POLL_MS = 150;
+
+export type CrawlOptions = Options & {
+  /** With none, the job resumes from where it stopped. */
+  seeds?: SeedSource[];
+  /** Stops the crawl cleanly: what was fetched is stored, and a later run resumes. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Replaces the DNS resolver, or adds certificate authorities. */
+  network?: WorkerOptions['network'];
+};
+
+/** Resolves once the job is on the bus. `fed` follows the rest of the seeds, which may be many or slow to come. */
+async function startFeeding(
+  session: Session,
+  seeds: SeedSource[],
+  goesOn: () => boolean,
+): Promise<{ fed: Promise<unknown> }> {
+  const { records, settings } = session;
+  const jobs = new JobPublisher(session, seeds.length === 0);
+  if (seeds.length === 0) {
+    const stored = await records.readTable(topics.jobs);
+    if (!stored.some(({ name }) => name === settings.jobName))
+      throw new UsageError(`job ${settings.jobName} has no crawl to resume: give it a seed`);
+    return { fed: Promise.resolve(await jobs.publish(settings.jobName, [])) };
+  }
+  return new Promise((resolve, reject) => {
+    const fed = publishSeeds(session, seeds, jobs, () => {
+      resolve({ fed });
+      return goesOn();
+    });
+    fed.catch(reject);
+  });
+}
+
+async function untilDone(
+  { context }: Worker,
+  jobName: string,
+  isFed: () => boolean,
+  goesOn: () => boolean,
+  onProgress: CrawlOptions['onProgress'],
+) {
+  let earlier: Progress | undefined;
+  await until(async () => {
+    if (!goesOn()) return true;
+    const wasFed = isFed();
+    const later = await readProgress(context.records, context.frontier, context.jobs, { workOnly: true });
+    onProgress?.(later);
+    const done = wasFed && isDone(earlier, later, (job) => job === jobName);
+    earlier = wasFed ? later : undefined;
+    return done;
+  }, POLL_MS);
+}
+
+/** Runs every stage until the crawl is done. Run again, it resumes. */
+export async function crawl({ seeds = [], signal, onProgress, network, ...options }: CrawlOptions): Promise<Summary> {
+  const startedAt = performance.now();
+  return withSession(options, 'worker', async (session) => {
+    const { settings, backends } = session;
+    const { out, timeLimit = Infinity } = settings.worker;
+    // Both would otherwise fail only later: at the end of the crawl, and at its first request.
+    if (out) checkExportPath(out);
+    new Job(newJobRecord(settings.jobName, settings.givenByJob.get(settings.jobName) ?? {}, 0)).forHost('');
+
+    let ending: Ending | undefined;
+    const goesOn = () => {
+      if (signal?.aborted) ending ??= 'interrupted';
+      if (performance.now() - startedAt >= timeLimit) ending ??= 'time-limit';
+      return ending === undefined;
+    };
+    let isFed = false;
+    const { fed } = await startFeeding(session, seeds, () => !signal?.aborted);
+    const worker = await startWorker({ ...session, stages: [], network });
+    const feeding = fed.then(() => {
+      isFed = true;
+      return worker.failure;
+    });
+    try {
+      await Promise.race([
+        untilDone(worker, settings.jobName, () => isFed, goesOn, onProgress),
+        feeding,
+        worker.failure,
+      ]);
+    } finally {
+      ending ??= 'done';
+      await worker.stop({ drain: true });
+    }
+
+    if (out) await exportCorpus(backends.warehouse, out, { job: settings.jobName });
+    const progress = progressOf(worker.context.jobs.get(settings.jobName), await backends.frontier.totals());
+    return summarize(backends.warehouse, progress, ending, (performance.now() - startedAt) / 1000);
+  });
+}

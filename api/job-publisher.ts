@@ -1,0 +1,47 @@
+import { Job } from '../frontier/job.ts';
+import type { JobRecord } from '../schemas/records/job.ts';
+import { write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { newJobRecord } from '../topologies/job-table.ts';
+import type { Session } from './session.ts';
+
+/** Beyond this many sites, each seed's links are followed on its own site only. It keeps a job's record small. */
+const MAX_ROOTS = 5000;
+
+/** Keeps the `jobs` table ahead of the seeds that are being published. */
+export class JobPublisher {
+  readonly #session: Session;
+  readonly #keepsStored: boolean;
+  readonly #published = new Map<string, Job>();
+
+  /** With `keepsStored`, a job that was given no settings keeps those that it has. */
+  constructor(session: Session, keepsStored: boolean) {
+    this.#session = session;
+    this.#keepsStored = keepsStored;
+  }
+
+  async publish(name: string, seedUrls: string[]): Promise<void> {
+    const known = this.#published.get(name);
+    const job = known ?? new Job(await this.#firstRecord(name));
+    const roots = new Set(job.record.roots);
+    for (const url of seedUrls) if (roots.size < MAX_ROOTS) roots.add(job.rootOf(url));
+    if (known && roots.size === known.record.roots.length) return;
+
+    // Workers keep the latest record, so its time must grow even if this machine's clock is behind.
+    const record = { ...job.record, roots: [...roots], updated_at: Math.max(Date.now(), job.record.updated_at + 1) };
+    await this.#session.records.publish([write(topics.jobs, record)]);
+    this.#published.set(name, new Job(record));
+  }
+
+  async #firstRecord(name: string): Promise<JobRecord> {
+    const { records, settings } = this.#session;
+    const stored = (await records.readTable(topics.jobs)).find((job) => job.name === name);
+    const own = settings.givenByJob.get(name);
+    const fresh = newJobRecord(name, own ?? settings.givenByJob.get(settings.jobName) ?? {}, 0);
+    if (!stored) return fresh;
+    if (!own || (this.#keepsStored && Object.keys(own).length === 0)) return stored;
+    // Roots are keys of one kind of scope, and mean nothing under another.
+    const sameScope = JSON.parse(stored.settings).scope === own.scope;
+    return { ...stored, settings: fresh.settings, roots: sameScope ? stored.roots : [] };
+  }
+}

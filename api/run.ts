@@ -1,0 +1,32 @@
+import { until } from '../support/wait.ts';
+import { chooseStages } from '../topologies/stages.ts';
+import { startWorker, type WorkerOptions } from '../topologies/worker.ts';
+import { type Options, withSession } from './session.ts';
+
+export type RunOptions = Options & {
+  /** All of them by default. */
+  stages?: string[];
+  /** Stops the worker cleanly: it finishes what it holds, and hands its partitions over. */
+  signal?: AbortSignal;
+  network?: WorkerOptions['network'];
+};
+
+/** Runs stages as a long-lived worker, until `signal` or the time limit. */
+export async function run({ stages = [], signal, network, ...options }: RunOptions): Promise<void> {
+  const names = chooseStages(stages).map(([name]) => name);
+  return withSession(options, 'worker', async (session) => {
+    const worker = await startWorker({ ...session, stages, network });
+    session.log.info(`Worker ${worker.context.workerId} is running ${names.join(', ')}`);
+    let stopping = false;
+    try {
+      await Promise.race([
+        until(() => stopping || signal?.aborted === true, 100, session.settings.worker.timeLimit),
+        worker.failure,
+      ]);
+    } finally {
+      stopping = true;
+      // In a fleet the other workers take up what is left. On its own, nobody would.
+      await worker.stop({ drain: session.backends.embedded });
+    }
+  });
+}

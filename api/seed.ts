@@ -1,0 +1,85 @@
+import { checkSeed, type SeedInput } from '../frontier/seeds/parse-seed.ts';
+import { readSeeds, type SeedProblem } from '../frontier/seeds/read-seeds.ts';
+import { type Write, write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { UsageError } from '../support/errors.ts';
+import type { Log } from '../support/log.ts';
+import { unreadableRecord } from '../topologies/reports.ts';
+import { JobPublisher } from './job-publisher.ts';
+import { type Options, type Session, withSession } from './session.ts';
+
+/** A URL, a bare domain, the path of a seed file, `-` for standard input, or one seed with its fields. */
+export type SeedSource = string | { url: string; job?: string; priority?: number; metadata?: Record<string, unknown> };
+
+export type SeedOptions = Options & { seeds: SeedSource[] };
+
+export interface SeedCounts {
+  published: number;
+  /** Lines that hold no usable seed. Each is logged, and kept as a dead letter. */
+  rejected: number;
+}
+
+const MAX_LOGGED_PROBLEMS = 100;
+
+/** Streams the seeds in batches. Each bad line is logged and given to `onProblem`. Throws if no seed is usable. */
+export async function* seedsOf(
+  sources: SeedSource[],
+  urlColumn: string | undefined,
+  log: Log,
+  onProblem: (problem: SeedProblem) => void = () => {},
+): AsyncIterable<SeedInput[]> {
+  let problems = 0;
+  const report = (problem: SeedProblem) => {
+    const { source, line, text, cause } = problem;
+    const place = source === text ? 'the seed' : `${source} line ${line}`;
+    if (++problems <= MAX_LOGGED_PROBLEMS) log.warn(`Skipped ${place} "${text}": ${cause}`, { source, line });
+    if (problems === MAX_LOGGED_PROBLEMS + 1) log.warn('More seeds are bad. They are all in the table dead_letters.');
+    onProblem(problem);
+  };
+  const objects = sources.filter((source) => typeof source !== 'string').map(checkSeed);
+  const texts = sources.filter((source) => typeof source === 'string');
+  let found = objects.length > 0;
+  if (found) yield objects;
+  for await (const batch of readSeeds(texts, { urlColumn, onProblem: report })) {
+    found = true;
+    yield batch;
+  }
+  if (!found) throw new UsageError('no usable seed was given');
+}
+
+/** Publishes seeds, each after its job. `onBatch` may return false to stop early. */
+export async function publishSeeds(
+  session: Session,
+  sources: SeedSource[],
+  jobs: JobPublisher,
+  onBatch = () => true,
+): Promise<SeedCounts> {
+  const { settings, records, log } = session;
+  const counts = { published: 0, rejected: 0 };
+  const letters: Write[] = [];
+  const keep = ({ source, line, text, cause }: SeedProblem) => {
+    counts.rejected++;
+    const detail = `${source} line ${line}: ${cause}`;
+    letters.push(
+      unreadableRecord({ stage: 'ingest', reason: 'bad-seed', detail, bytes: Buffer.from(text) }, Date.now()),
+    );
+  };
+
+  for await (const batch of seedsOf(sources, settings.worker.urlColumn, log, keep)) {
+    const urlsByJob = new Map<string, string[]>();
+    const writes = batch.map(({ url, bare, job = settings.jobName, priority = null, metadata }) => {
+      if (!urlsByJob.get(job)?.push(url)) urlsByJob.set(job, [url]);
+      return write(topics.seeds, { url: bare ? url.slice('https://'.length) : url, job, priority, metadata });
+    });
+    for (const [job, urls] of urlsByJob) await jobs.publish(job, urls);
+    await records.publish(writes.concat(letters.splice(0)));
+    counts.published += batch.length;
+    if (!onBatch()) break;
+  }
+  if (letters.length > 0) await records.publish(letters);
+  return counts;
+}
+
+/** Publishes seeds and their job, for workers to crawl. */
+export const seed = ({ seeds, ...options }: SeedOptions): Promise<SeedCounts> =>
+  withSession(options, 'writer', (session) => publishSeeds(session, seeds, new JobPublisher(session, true)));

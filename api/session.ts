@@ -1,0 +1,34 @@
+import { type Backends, openBackends } from '../backends/open.ts';
+import { RecordBus } from '../backends/record-bus.ts';
+import { resolveSettings, type Settings, type SettingsInput } from '../schemas/settings/settings.ts';
+import { type Log, silentLog } from '../support/log.ts';
+
+/** What every function of the library takes: the settings, and where to find the back ends. */
+export type Options = SettingsInput & {
+  /** Nothing is logged by default. */
+  log?: Log;
+  /** Where `WEIR_KAFKA` and the like are read from. `process.env` by default. */
+  env?: NodeJS.ProcessEnv;
+};
+
+export interface Session {
+  settings: Settings;
+  backends: Backends;
+  records: RecordBus;
+  log: Log;
+}
+
+/** Opens the back ends for as long as `use` takes. */
+export async function withSession<Result>(
+  { log = silentLog, env = process.env, ...input }: Options,
+  role: 'worker' | 'writer' | 'reader',
+  use: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const settings = resolveSettings(input, env);
+  const backends = await openBackends({ data: settings.worker.data, env, log, role });
+  try {
+    return await use({ settings, backends, records: new RecordBus(backends.bus, backends.codec), log });
+  } finally {
+    await backends.close();
+  }
+}

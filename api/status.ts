@@ -1,0 +1,96 @@
+import { readShelf } from '../frontier/shelves.ts';
+import type { Heartbeat } from '../schemas/records/heartbeat.ts';
+import { hostOf } from '../support/hosts.ts';
+import { until } from '../support/wait.ts';
+import { liveWorkers } from '../topologies/heartbeat.ts';
+import { JobTable } from '../topologies/job-table.ts';
+import { isDone, type Progress, readProgress } from '../topologies/progress.ts';
+import { type Options, type Session, withSession } from './session.ts';
+
+const POLL_MS = 250;
+const MAX_HOSTS = 1000;
+
+export interface HostStatus {
+  host: string;
+  queued: number;
+  requests: number;
+  errors: number;
+  medianLatencyMs: number;
+}
+
+export interface Status extends Progress {
+  /** Nothing is left to fetch or to store. */
+  done: boolean;
+  documents: number;
+  workers: Heartbeat[];
+  /** The hosts with the longest queues, and then the most requests. */
+  hosts?: HostStatus[];
+}
+
+export type StatusOptions = Options & {
+  /** Adds `hosts`. */
+  byHost?: boolean;
+  /** Returns only when the crawl is done. */
+  wait?: boolean;
+};
+
+async function hostsOf({ backends: { bus, frontier, warehouse } }: Session): Promise<HostStatus[]> {
+  const fetched = await warehouse.select<HostStatus>(
+    `SELECT host, 0 AS queued, count() AS requests, countIf(outcome IN ('error', 'refused')) AS errors,
+       round(median(latency_ms)) AS medianLatencyMs FROM fetches GROUP BY host`,
+  );
+  const hosts = new Map(fetched.map((row) => [row.host, row]));
+  for (let partition = 0; partition < bus.partitions; partition++) {
+    for (const { shelf, origin, size } of await frontier.queues(partition)) {
+      if (readShelf(shelf).lane === 'revisit') continue;
+      const host = hostOf(origin);
+      const row = hosts.get(host) ?? { host, queued: 0, requests: 0, errors: 0, medianLatencyMs: 0 };
+      hosts.set(host, { ...row, queued: row.queued + size });
+    }
+  }
+  return [...hosts.values()].sort((a, b) => b.queued - a.queued || b.requests - a.requests).slice(0, MAX_HOSTS);
+}
+
+/** The crawl's progress, lag and workers. */
+export function status({ byHost, wait, ...options }: StatusOptions = {}): Promise<Status> {
+  return withSession(options, 'reader', async (session) => {
+    const { records, backends, log } = session;
+    const jobs = new JobTable(records, { log });
+    const read = async () => {
+      await jobs.refresh();
+      return readProgress(records, backends.frontier, jobs);
+    };
+
+    let progress = await read();
+    let done = false;
+    let warned = false;
+    await until(async () => {
+      const earlier = progress;
+      progress = await read();
+      const isStored = [earlier, progress].every(({ lags }) =>
+        lags.every(({ stage, topic, lag }) => lag === 0 || !isAwaited(stage, topic)),
+      );
+      done = isStored && isDone(earlier, progress, () => true);
+      if (done || !wait) return true;
+      if (!warned && (await liveWorkers(records, Date.now())).length === 0) {
+        log.info('Waiting, but no worker is running. Start one with weir run.');
+        warned = true;
+      }
+      return false;
+    }, POLL_MS);
+
+    const [corpus] = await backends.warehouse.select<{ documents: number }>('SELECT count() AS documents FROM corpus');
+    const workers = await liveWorkers(records, Date.now());
+    return {
+      done,
+      documents: corpus?.documents ?? 0,
+      ...progress,
+      workers,
+      ...(byHost && { hosts: await hostsOf(session) }),
+    };
+  });
+}
+
+/** A crawl's results are in SQL once the sink has these. Its other topics never fall silent. */
+const isAwaited = (stage: string, topic: string): boolean =>
+  stage === 'sink' && ['corpus', 'items', 'fetches', 'verdicts', 'dead-letters'].includes(topic);

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { crawlCommand } from './commands/crawl.ts';
+import { demoCommand } from './commands/demo.ts';
+import { exportCommand } from './commands/export.ts';
+import { robotsCommand } from './commands/robots.ts';
+import { runCommand } from './commands/run.ts';
+import { seedCommand } from './commands/seed.ts';
+import { sqlCommand } from './commands/sql.ts';
+import { statusCommand } from './commands/status.ts';
+
+/** In the order of `--help`. Each imports what it needs only when it runs, so that help loads no back end. */
+export const commands: ((program: Command) => void)[] = [
+  crawlCommand,
+  demoCommand,
+  seedCommand,
+  runCommand,
+  statusCommand,
+  sqlCommand,
+  exportCommand,
+  robotsCommand,
+];

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { interruption } from '../interrupt.ts';
+import { type Flags, optionsFrom, withCrawlOptions } from '../options.ts';
+
+async function runWorker(stages: string[], flags: Flags): Promise<void> {
+  const signal = interruption();
+  const options = await optionsFrom(flags);
+  const { run } = await import('../../api/run.ts');
+  await run({ ...options, stages, signal });
+}
+
+export function runCommand(program: Command): void {
+  withCrawlOptions(program.command('run'))
+    .description('run stages as a long-lived worker')
+    .argument('[stage...]', 'ingest, crawl, parse, curate or sink (default: all)')
+    .addHelpText('after', '\nJob options apply only to jobs that have not been published with weir seed.')
+    .action(runWorker);
+}

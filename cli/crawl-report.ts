@@ -1,0 +1,69 @@
+import type { Summary } from '../api/summary.ts';
+import type { JobProgress, Progress } from '../topologies/progress.ts';
+import { counted, formatCount, formatDuration } from './format.ts';
+import { terminal } from './terminal.ts';
+
+const RATE_SPAN_MS = 5000;
+/** Off a terminal, progress goes to the log this often. */
+const LOG_EVERY_MS = 30_000;
+const OPT_OUTS = new Set(['noai', 'noindex', 'content-signal', 'content-usage', 'tdm-reservation']);
+
+/** Gives a listener that keeps the progress line up to date. */
+export function progressLine(): (progress: Progress) => void {
+  const startedAt = performance.now();
+  const samples: { at: number; fetched: number }[] = [];
+  let loggedAt = startedAt;
+
+  return ({ jobs, published }) => {
+    const total = (pick: (job: JobProgress) => number) => jobs.reduce((sum, job) => sum + pick(job), 0);
+    const now = { at: performance.now(), fetched: total(({ fetched }) => fetched) };
+    samples.push(now);
+    while (now.at - (samples[0]?.at ?? now.at) > RATE_SPAN_MS) samples.shift();
+    const [then = now] = samples;
+    const rate = ((now.fetched - then.fetched) * 1000) / Math.max(1000, now.at - then.at);
+    const line = [
+      `${formatCount(now.fetched)} fetched (${rate.toFixed(rate < 10 ? 1 : 0)}/s)`,
+      `${formatCount(published)} kept`,
+      `${formatCount(total(({ queued, retrying }) => queued + retrying))} queued`,
+      `${formatCount(total(({ failed }) => failed))} failed`,
+      formatDuration((now.at - startedAt) / 1000),
+    ].join(' · ');
+
+    terminal.showProgress(line);
+    if (terminal.isLive || now.at - loggedAt < LOG_EVERY_MS) return;
+    loggedAt = now.at;
+    terminal.log.info(line);
+  };
+}
+
+function headline({ ending, state, queued, retrying, seconds }: Summary): string {
+  const took = formatDuration(seconds);
+  if (state === 'done') return `Done in ${took}.`;
+  const cause = {
+    done: state === 'paused' ? 'The job is paused' : 'Reached the page limit',
+    'time-limit': 'Reached the time limit',
+    interrupted: 'Interrupted',
+  };
+  const resume = state === 'limited' ? 'Raise the limit to go on' : 'Run it again to resume';
+  return `${cause[ending]} after ${took}, with ${counted(queued + retrying, 'URL')} queued. ${resume}.`;
+}
+
+export function logSummary(summary: Summary): void {
+  const { job, fetched, documents, verdicts } = summary;
+  const listed = (wanted: (verdict: string) => boolean) =>
+    Object.entries(verdicts)
+      .filter(([verdict]) => wanted(verdict))
+      .map(([verdict, urls]) => `${formatCount(urls)} ${verdict}`)
+      .join(', ');
+  const withheld = listed((verdict) => OPT_OUTS.has(verdict));
+  const others = listed((verdict) => !OPT_OUTS.has(verdict) && verdict !== 'kept' && verdict !== 'failed');
+
+  terminal.showProgress('');
+  const { info } = terminal.log;
+  info(headline(summary), { ...summary });
+  info(`Job ${job}: ${counted(fetched, 'URL')} fetched, ${counted(documents, 'document')} in the corpus.`);
+  if (others) info(`Not kept: ${others}.`);
+  if (withheld) info(`Withheld because their sites opted out: ${withheld}.`);
+  if (verdicts.failed)
+    info(`${counted(verdicts.failed, 'URL')} failed. See: weir sql "SELECT url, reason, detail FROM dead_letters"`);
+}

@@ -1,0 +1,18 @@
+import { terminal } from './terminal.ts';
+
+/** A terminal sends Ctrl-C to the whole process group, and a launcher such as npx may pass it on once more. */
+const ECHO_MS = 500;
+
+/** Aborts at the first SIGINT or SIGTERM. A later one ends the process, which loses nothing but time. */
+export function interruption(): AbortSignal {
+  const abort = new AbortController();
+  let firstAt: number | undefined;
+  const interrupt = () => {
+    if (firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(1);
+    if (firstAt === undefined) terminal.log.info('Stopping: storing what was fetched. Interrupt again to quit now.');
+    firstAt ??= performance.now();
+    abort.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  return abort.signal;
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { UsageError, WeirError } from '../support/errors.ts';
+import { VERSION } from '../support/version.ts';
+import { commands } from './commands.ts';
+import { terminal } from './terminal.ts';
+
+function exitStatusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  // Anything else is a fault in Weir itself, and its stack belongs in the bug report.
+  const isExpected = error instanceof WeirError || (error instanceof Error && 'syscall' in error);
+  if (isExpected) terminal.log.error(error.message);
+  else terminal.crash(error);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+// A reader such as `head` that has seen enough is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? 0 : exitStatusOf(error)),
+);
+
+const program = new Command('weir')
+  .description('A streaming web crawler that builds text corpora for language models.')
+  .version(VERSION)
+  .configureOutput({ outputError: (text, write) => write(text.replace(/\n(?=.)/g, ' ')) })
+  .exitOverride();
+for (const define of commands) define(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = exitStatusOf(error);
+}
+// An open standard input, or a client that is still retrying, must not keep a finished command alive.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
+);
+process.exit();

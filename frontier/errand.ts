@@ -1,0 +1,40 @@
+import type { Outcome } from '../control/outcome.ts';
+import type { CookieJar } from '../web/cookies.ts';
+import type { Host } from './host.ts';
+import type { Job } from './job.ts';
+import type { Site, SiteFile } from './site.ts';
+import type { Ticket } from './url-queue.ts';
+
+interface Request {
+  host: Host;
+  site: Site;
+  job: Job;
+  url: string;
+  /** What to ask for in place of `url`. A site may insist on the session id that normalising would drop. */
+  sendAs?: string;
+  /** The redirects that led to `url`. */
+  hops: number;
+  cookies?: CookieJar;
+}
+
+export interface UrlErrand extends Request {
+  kind: 'url';
+  ticket: Ticket;
+}
+
+export interface SiteFileErrand extends Request {
+  kind: SiteFile;
+  /** Made for a seed that came with no scheme. */
+  guessed: boolean;
+}
+
+/** One request. A redirect gives a further errand, which waits its turn like any other. */
+export type Errand = UrlErrand | SiteFileErrand;
+
+/** A URL that is settled with no request: robots.txt forbids it, or could not be had. */
+export interface Dismissal {
+  kind: 'dismissal';
+  host: Host;
+  ticket: Ticket;
+  cause: { rule: string } | { unreachable: Outcome };
+}

@@ -1,0 +1,165 @@
+import type { QueueName } from '../backends/frontier.ts';
+import { type Ceilings, HostPace } from '../control/host-pace.ts';
+import { domainOf } from '../support/hosts.ts';
+import type { Dismissal, Errand } from './errand.ts';
+import type { Job } from './job.ts';
+import type { Partition } from './partition.ts';
+import { SITE_FILE_PATHS, Site } from './site.ts';
+import { type Ticket, UrlQueue } from './url-queue.ts';
+
+/** What is stored about a host, for its next owner. */
+export interface HostNote {
+  heldUntil: number;
+  /** Pages fetched, by job and round. */
+  pages: Record<string, number>;
+}
+
+/** A host name's queues, over all its origins and jobs, and the one pace that they share. */
+export class Host {
+  readonly name: string;
+  readonly domain: string;
+  readonly partition: Partition;
+  readonly pace = new HostPace();
+  /** In the order of their next turn. */
+  readonly queues: UrlQueue[] = [];
+  /** Errands that are under way and go before any new one, such as the next hop of a redirect. */
+  readonly followUps: Errand[] = [];
+  /** Kept by the scheduler. */
+  scheduledAt = Infinity;
+
+  readonly #sites = new Map<string, Site>();
+  /** Undefined until the stored note has been read. */
+  #pages?: Record<string, number>;
+  readonly #pagesUnderWay = new Map<string, number>();
+
+  constructor(name: string, partition: Partition) {
+    this.name = name;
+    this.domain = domainOf(name);
+    this.partition = partition;
+  }
+
+  get note(): HostNote {
+    return { heldUntil: this.pace.heldUntil, pages: this.#pages ?? {} };
+  }
+
+  restore({ heldUntil, pages }: HostNote): void {
+    this.pace.heldUntil = heldUntil;
+    this.#pages = pages;
+  }
+
+  get hasServedPages(): boolean {
+    return Object.keys(this.#pages ?? {}).length > 0;
+  }
+
+  /** Roughly what it costs to remember the host while it has no work. */
+  get bytes(): number {
+    return [...this.#sites.values()].reduce((sum, site) => sum + site.bytes * 4, 2000);
+  }
+
+  queue(name: QueueName): UrlQueue {
+    const known = this.queues.find(({ shelf, origin }) => shelf === name.shelf && origin === name.origin);
+    if (known) return known;
+    const queue = new UrlQueue(name, this.partition, () => this.partition.wake(this));
+    this.queues.push(queue);
+    return queue;
+  }
+
+  /** Jobs share a host, so the strictest of those with work on it sets the limits. */
+  ceilings(): Ceilings {
+    const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: 0 };
+    for (const queue of this.queues) {
+      const job = this.partition.jobs.get(queue.job);
+      if (job.record.paused && queue.waiting === queue.size) continue;
+      const { maxRate, maxConnections } = job.forHost(this.name);
+      ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
+      ceilings.maxConnections = Math.min(ceilings.maxConnections, maxConnections);
+    }
+    for (const { robots } of this.#sites.values())
+      ceilings.crawlDelayMs = Math.max(ceilings.crawlDelayMs, robots?.crawlDelayMs ?? 0);
+    return ceilings;
+  }
+
+  /** The next thing to do, or else the time to ask again. Infinity means that the partition will wake the host. */
+  next(now: number): Errand | Dismissal | number {
+    if (!this.#pages) return Infinity;
+    const followUp = this.followUps.shift();
+    if (followUp) return followUp;
+
+    let soonest = Infinity;
+    for (const [place, queue] of this.queues.entries()) {
+      const next = this.#nextOf(queue, now);
+      if (typeof next !== 'number') {
+        this.queues.push(...this.queues.splice(place, 1));
+        return next;
+      }
+      soonest = Math.min(soonest, next);
+    }
+    return soonest;
+  }
+
+  /** Whether the job has had all the pages that it may take from this host. */
+  isSpentFor(job: Job): boolean {
+    return (this.#pages?.[job.tally] ?? 0) >= (job.settings.maxPagesPerHost ?? Infinity);
+  }
+
+  /** Ends a ticket's hold on the job's limits. `counts` is false if it did not end as a page. */
+  closeTicket(job: Job, ticket: Ticket, counts: boolean): void {
+    if (!isPage(ticket)) return;
+    this.#pagesUnderWay.set(job.tally, (this.#pagesUnderWay.get(job.tally) ?? 0) - 1);
+    if (!counts) this.partition.limits.giveBack(job);
+    else if (this.#pages) this.#pages[job.tally] = (this.#pages[job.tally] ?? 0) + 1;
+  }
+
+  #nextOf(queue: UrlQueue, now: number): Errand | Dismissal | number {
+    const job = this.partition.jobs.get(queue.job);
+    if (job.record.paused) return Infinity;
+    const underWay = this.#pagesUnderWay.get(job.tally) ?? 0;
+    if ((this.#pages?.[job.tally] ?? 0) + underWay >= (job.settings.maxPagesPerHost ?? Infinity)) {
+      this.partition.limits.park(this);
+      return Infinity;
+    }
+    const availableAt = queue.availableAt();
+    if (availableAt > now) return availableAt;
+
+    const site = this.#site(queue.origin, job.settings.userAgent);
+    const clearance = site.clearance(job.settings.purpose === 'training', now);
+    if ('waitUntil' in clearance) return clearance.waitUntil;
+    const ticket = queue.first();
+    const { url, hops, bare } = ticket.link;
+
+    if ('unreachable' in clearance || ('robots' in clearance && !clearance.robots.allows(url))) {
+      queue.take(ticket);
+      const cause = 'robots' in clearance ? { rule: clearance.robots.decidingRule(url) ?? '' } : clearance;
+      return { kind: 'dismissal', host: this, ticket, cause };
+    }
+    // A site's files are not worth a request once the job has no pages left to fetch.
+    if (!this.partition.limits.take(job, this)) return Infinity;
+    if ('fetch' in clearance || !isPage(ticket)) this.partition.limits.giveBack(job);
+    else this.#pagesUnderWay.set(job.tally, underWay + 1);
+
+    if ('fetch' in clearance) {
+      site.asking();
+      return {
+        kind: clearance.fetch,
+        host: this,
+        site,
+        job,
+        url: site.origin + SITE_FILE_PATHS[clearance.fetch],
+        hops: 0,
+        guessed: bare,
+      };
+    }
+    queue.take(ticket);
+    return { kind: 'url', host: this, site, job, url, hops, ticket };
+  }
+
+  #site(origin: string, userAgent: string): Site {
+    const key = `${origin} ${userAgent}`;
+    const site = this.#sites.get(key) ?? new Site(origin, userAgent);
+    this.#sites.set(key, site);
+    return site;
+  }
+}
+
+/** Sitemaps, feeds and repeat visits do not count against a job's page limits. */
+export const isPage = ({ link, queue }: Ticket): boolean => link.kind === 'page' && queue.lane !== 'revisit';

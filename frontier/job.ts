@@ -1,0 +1,83 @@
+import type { JobRecord } from '../schemas/records/job.ts';
+import { checkSettings } from '../schemas/settings/check.ts';
+import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
+import { fillVariables } from '../schemas/settings/variables.ts';
+import { createScope, scopeRoot } from './scope.ts';
+import { counters } from './shelves.ts';
+
+/** A job's settings as they apply to one host. */
+export interface HostSettings {
+  maxRate: number;
+  maxConnections: number;
+  timeoutMs: number;
+  headers: Record<string, string>;
+}
+
+export interface JobBook {
+  /** A job that was never published has the default job's settings. */
+  get(name: string): Job;
+}
+
+const filled = (headers: Record<string, string>, env: NodeJS.ProcessEnv) =>
+  Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), fillVariables(value, env).trim()]),
+  );
+
+/** A row of the `jobs` table, parsed and ready to use. */
+export class Job {
+  readonly record: JobRecord;
+  readonly name: string;
+  readonly settings: JobSettings;
+  /** The name under which this round's pages are counted. */
+  readonly tally: string;
+  readonly #outOfScope: (url: string, root: string) => string | undefined;
+  #hostSettings?: [pattern: string, settings: HostSettings][];
+
+  constructor(record: JobRecord) {
+    this.record = record;
+    this.name = record.name;
+    this.tally = counters.pages(record.name, record.round);
+    this.settings = checkSettings(jobSettings, JSON.parse(record.settings), `job ${record.name}`);
+    this.#outOfScope = createScope({ ...this.settings, roots: record.roots });
+  }
+
+  rootOf(seed: string): string {
+    return scopeRoot(this.settings.scope, seed);
+  }
+
+  /** Gives a test for links that descend from `seed`. It says why a link is out of scope, if it is. */
+  scopeFrom(seed: string): (url: string) => string | undefined {
+    const root = this.rootOf(seed);
+    return (url) => this.#outOfScope(url, root);
+  }
+
+  /** Throws if a header names a variable that is not set. Only workers that fetch need those. */
+  forHost(host: string): HostSettings {
+    this.#hostSettings ??= this.#resolveHosts(process.env);
+    const found = this.#hostSettings.find(([pattern]) =>
+      pattern.startsWith('*') ? `.${host}`.endsWith(pattern.slice(1)) : pattern === host,
+    );
+    return found?.[1] as HostSettings;
+  }
+
+  /** Most specific first, and ending in one that matches any host. */
+  #resolveHosts(env: NodeJS.ProcessEnv): [string, HostSettings][] {
+    const { settings } = this;
+    const breadth = (pattern: string) => (pattern.startsWith('*') ? 1000 - pattern.length : 0);
+    return Object.entries({ '*': {}, ...settings.hosts } as JobSettings['hosts'])
+      .sort(([a], [b]) => breadth(a) - breadth(b))
+      .map(([pattern, own]) => [
+        pattern.toLowerCase(),
+        {
+          maxRate: own.maxRate ?? settings.maxRate,
+          maxConnections: own.maxConnections ?? settings.maxConnections,
+          timeoutMs: own.timeout ?? settings.timeout,
+          headers: {
+            ...filled(settings.headers, env),
+            ...filled(own.headers ?? {}, env),
+            'user-agent': settings.userAgent,
+          },
+        },
+      ]);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Host } from './host.ts';
+import type { Job } from './job.ts';
+import { PageBudget } from './page-budget.ts';
+import type { Partition } from './partition.ts';
+import { counters } from './shelves.ts';
+
+/**
+ * Keeps one partition to its jobs' `maxPages` and `maxPagesPerHost`. URLs past a limit stay queued, so raising the
+ * limit resumes the crawl.
+ */
+export class PageLimits {
+  readonly #partition: Partition;
+  readonly #budgets = new Map<string, { job: string; budget: PageBudget<Host> }>();
+  readonly #parked = new Set<Host>();
+  #reviewing = false;
+
+  constructor(partition: Partition) {
+    this.#partition = partition;
+  }
+
+  take(job: Job, host: Host): boolean {
+    const budget = this.#budgetOf(job);
+    const firstToWait = budget.waiters.size === 0;
+    if (budget.take(job.settings.maxPages, host)) return true;
+    if (firstToWait) this.#partition.guard(this.review());
+    return false;
+  }
+
+  giveBack(job: Job): void {
+    this.#budgetOf(job).giveBack();
+  }
+
+  park(host: Host): void {
+    this.#parked.add(host);
+  }
+
+  /** Brings the shares into line with demand, and tells the store how many URLs are parked. */
+  async review(): Promise<void> {
+    if (this.#reviewing) return;
+    this.#reviewing = true;
+    try {
+      await Promise.all([this.#reportParked(), this.#reviewShares()]);
+    } finally {
+      this.#reviewing = false;
+    }
+  }
+
+  async #reviewShares(): Promise<void> {
+    const { jobs, frontier, lease } = this.#partition;
+    let totals: Record<string, number> | undefined;
+    for (const [tally, { job, budget }] of this.#budgets) {
+      const limit = jobs.get(job).settings.maxPages;
+      if (limit === undefined) continue;
+      // Pages from before the job had a limit are in no partition's share.
+      totals ??= (await frontier.totals()).counters;
+      const wanted = budget.wanted(limit - (totals[tally] ?? 0));
+      if (wanted === undefined) continue;
+      for (const host of budget.granted(await frontier.share(lease, tally, wanted, limit))) this.#partition.wake(host);
+    }
+  }
+
+  async #reportParked(): Promise<void> {
+    const stored = Object.entries(this.#partition.counters).filter(([name]) => name.startsWith('parked/'));
+    const change = Object.fromEntries(stored.map(([name, count]) => [name, -count]));
+    for (const host of this.#parked) {
+      for (const queue of host.queues) {
+        const job = this.#partition.jobs.get(queue.job);
+        if (queue.lane === 'revisit' || !host.isSpentFor(job)) continue;
+        const name = counters.parked(job.name, job.settings.maxPagesPerHost ?? 0);
+        change[name] = (change[name] ?? 0) + queue.waiting;
+      }
+    }
+    if (Object.values(change).some((amount) => amount !== 0)) await this.#partition.record({ counts: change });
+  }
+
+  #budgetOf({ name, tally }: Job): PageBudget<Host> {
+    const known = this.#budgets.get(tally) ?? {
+      job: name,
+      budget: new PageBudget<Host>(this.#partition.counters[tally] ?? 0),
+    };
+    this.#budgets.set(tally, known);
+    return known.budget;
+  }
+}

@@ -1,0 +1,157 @@
+import { LRUCache } from 'lru-cache';
+import { type Observable, Subject } from 'rxjs';
+import TinyQueue from 'tinyqueue';
+import type { Outcome } from '../control/outcome.ts';
+import type { Egress, Exit } from '../egress/egress.ts';
+import type { WorkerSettings } from '../schemas/settings/worker.ts';
+import type { Dismissal, Errand } from './errand.ts';
+import type { Host } from './host.ts';
+
+/** How soon to look again when something outside the scheduler stands in the way. */
+const BLOCKED_MS = 25;
+const MAX_TIMER_MS = 60_000;
+/** Tasks in one turn of the event loop, so that responses are read while many hosts are ready. */
+const TURN = 64;
+
+export type Task = (Errand & { exit: Exit; startedAt: number }) | Dismissal;
+
+export interface SchedulerOptions {
+  settings: Pick<WorkerSettings, 'concurrency' | 'control'>;
+  egress: Egress;
+  /** False while what follows fetching cannot take more. */
+  mayDispatch(): boolean;
+}
+
+/** Hands out requests from a heap of hosts, ordered by when each is next allowed one. */
+export class Scheduler {
+  readonly task$: Observable<Task>;
+  open = 0;
+
+  readonly #options: SchedulerOptions;
+  readonly #tasks = new Subject<Task>();
+  /** A host may stand in it more than once. Only the place that matches its `scheduledAt` counts. */
+  readonly #heap = new TinyQueue<{ at: number; host: Host }>([], (a, b) => a.at - b.at);
+  readonly #domainFreeAt = new LRUCache<string, number>({ max: 50_000 });
+  readonly #domainSlots = new WeakSet<Host>();
+  #timer?: NodeJS.Timeout;
+  #timerAt = Infinity;
+  #stopped = false;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+    this.task$ = this.#tasks.asObservable();
+  }
+
+  /** The hosts whose turn has come and who wait only for this worker. */
+  readyHosts(now: number): number {
+    return this.#heap.data.filter(({ at, host }) => at <= now && at === host.scheduledAt).length;
+  }
+
+  wake(host: Host): void {
+    // A host that holds a slot of its domain's keeps to it.
+    if (this.#domainSlots.has(host) && host.scheduledAt !== Infinity) return;
+    this.#schedule(host, Math.max(Date.now(), host.pace.readyAt(host.ceilings())));
+  }
+
+  /** A request has ended, so its host and the worker have a connection free. */
+  ended(host: Host, outcome: Outcome, now: number): void {
+    this.open--;
+    host.pace.ended(outcome, now, this.#options.settings.control);
+    host.partition.wake(host);
+    this.#runAt(this.#heap.peek()?.at ?? Infinity);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.#tasks.complete();
+  }
+
+  fail(error: unknown): void {
+    this.#tasks.error(error);
+    this.stop();
+  }
+
+  #schedule(host: Host, at: number): void {
+    if (at >= host.scheduledAt) return;
+    host.scheduledAt = at;
+    this.#heap.push({ at, host });
+    this.#runAt(at);
+  }
+
+  #runAt(at: number): void {
+    if (at >= this.#timerAt || this.#stopped) return;
+    clearTimeout(this.#timer);
+    this.#timerAt = at;
+    this.#timer = setTimeout(() => this.#run(), Math.min(Math.max(0, Math.ceil(at - Date.now())), MAX_TIMER_MS));
+  }
+
+  #run(): void {
+    this.#timerAt = -Infinity;
+    let blocked = false;
+    try {
+      for (let turn = 0; turn < TURN && (this.#heap.peek()?.at ?? Infinity) <= Date.now(); turn++) {
+        blocked = this.open >= this.#options.settings.concurrency || !this.#options.mayDispatch();
+        const next = blocked ? undefined : this.#heap.pop();
+        if (!next) break;
+        if (next.at !== next.host.scheduledAt) continue;
+        next.host.scheduledAt = Infinity;
+        if (next.host.partition.state === 'open') this.#schedule(next.host, this.#serve(next.host, Date.now()));
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+    this.#timerAt = Infinity;
+    this.#runAt(blocked ? Date.now() + BLOCKED_MS : (this.#heap.peek()?.at ?? Infinity));
+  }
+
+  /** Starts the host's next task if nothing stands in the way. Returns when to look at the host again. */
+  #serve(host: Host, now: number): number {
+    if (performance.now() >= host.partition.validUntil) return now + BLOCKED_MS * 4;
+    const ceilings = host.ceilings();
+    const readyAt = host.pace.readyAt(ceilings);
+    if (readyAt > now) return readyAt;
+
+    const next = host.next(now);
+    if (typeof next === 'number') return next;
+    if (next.kind === 'dismissal') {
+      this.#hand(next);
+      return now;
+    }
+    const slotAt = this.#domainSlots.has(host) ? now : this.#bookDomainSlot(host, ceilings.maxRate, now);
+    const exit = slotAt > now ? undefined : this.#options.egress.take(exitRequestFor(next), now);
+    if (!exit) {
+      host.followUps.unshift(next);
+      this.#domainSlots.add(host);
+      return slotAt > now ? slotAt : now + BLOCKED_MS * 2;
+    }
+    this.#domainSlots.delete(host);
+    this.open++;
+    host.pace.started(now);
+    this.#hand({ ...next, exit, startedAt: now });
+    return Math.max(now, host.pace.readyAt(ceilings));
+  }
+
+  /** Hosts book their turns, so that thousands in one domain do not all wake for each. */
+  #bookDomainSlot({ domain }: Host, hostRate: number, now: number): number {
+    const slotAt = Math.max(now, this.#domainFreeAt.get(domain) ?? 0);
+    this.#domainFreeAt.set(domain, slotAt + 1000 / (hostRate * this.#options.settings.control.domainFactor));
+    return slotAt;
+  }
+
+  #hand(task: Task): void {
+    task.host.partition.tasksOut++;
+    this.#tasks.next(task);
+  }
+}
+
+function exitRequestFor(errand: Errand) {
+  const ticket = errand.kind === 'url' ? errand.ticket : undefined;
+  return {
+    host: errand.host.name,
+    job: errand.job.name,
+    priority: ticket?.link.priority ?? 0,
+    isSiteFile: !ticket,
+    history: ticket?.history ?? [],
+  };
+}

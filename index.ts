@@ -1,0 +1,12 @@
+export { type CrawlOptions, crawl } from './api/crawl.ts';
+export { exportCorpus } from './api/export.ts';
+export { type QueryOptions, query } from './api/query.ts';
+export { type RunOptions, run } from './api/run.ts';
+export { type SeedCounts, type SeedOptions, type SeedSource, seed } from './api/seed.ts';
+export type { Options } from './api/session.ts';
+export { type HostStatus, type Status, type StatusOptions, status } from './api/status.ts';
+export type { Summary } from './api/summary.ts';
+export type { Document } from './schemas/records/document.ts';
+export { UsageError, WeirError } from './support/errors.ts';
+export type { Log } from './support/log.ts';
+export type { JobProgress, Progress } from './topologies/progress.ts';

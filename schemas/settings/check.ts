@@ -1,0 +1,33 @@
+import { closest, distance } from 'fastest-levenshtein';
+import type { z } from 'zod';
+import { UsageError } from '../../support/errors.ts';
+import { catalogueOf } from './catalogue.ts';
+
+const MAY_BE_SECRET = /header|prox|token|webhook|url/i;
+
+function unknownSetting(schema: z.ZodType, path: string[], key: string): string {
+  const names = catalogueOf(schema).map(({ name }) => name.split('.').at(-1) ?? name);
+  const nearest = closest(key, names);
+  const hint = nearest !== key && distance(key, nearest) <= 3 ? ` (did you mean "${nearest}"?)` : '';
+  return `unknown setting "${[...path, key].join('.')}"${hint}`;
+}
+
+/** Parses settings, or throws one line that names the first fault and where it came from. */
+export function checkSettings<Schema extends z.ZodType>(
+  schema: Schema,
+  given: unknown,
+  source: string,
+): z.output<Schema> {
+  const { data, error } = schema.safeParse(given, { reportInput: true });
+  const issue = error?.issues[0];
+  if (!issue) return data as z.output<Schema>;
+
+  const path = issue.path.filter((part) => typeof part === 'string');
+  if (issue.code === 'unrecognized_keys') {
+    throw new UsageError(`${source}: ${unknownSetting(schema, path, issue.keys[0] ?? '')}`);
+  }
+  const name = path.join('.');
+  const shown = ['string', 'number', 'boolean'].includes(typeof issue.input) && !MAY_BE_SECRET.test(name);
+  const got = shown ? `, got ${JSON.stringify(issue.input)}` : '';
+  throw new UsageError(`${source}: ${name ? `${name}: ` : ''}${issue.message}${got}`);
+}

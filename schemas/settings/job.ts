@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { messageOf } from '../../support/errors.ts';
+import { compilePattern } from '../../support/url-pattern.ts';
+import { VERSION } from '../../support/version.ts';
+import { corpusFields } from './corpus.ts';
+import { headers, headerValue } from './headers.ts';
+import { choice, count, duration, list, positive, section, toggle } from './kinds.ts';
+import { limits } from './limits.ts';
+
+export const urlPattern = () =>
+  z.string().check(({ value, issues }) => {
+    try {
+      compilePattern(value);
+    } catch (error) {
+      issues.push({ code: 'custom', message: messageOf(error), input: value });
+    }
+  });
+
+const hostOverrides = section({
+  maxRate: positive().optional(),
+  maxConnections: count(1).optional(),
+  timeout: duration().optional(),
+  headers: headers().optional(),
+});
+
+/** What each job may set for itself. These reach workers through the `jobs` table. */
+export const jobFields = {
+  scope: choice('host', 'domain', 'prefix', 'any')
+    .prefault('host')
+    .describe('Which links are followed, measured from the seeds.'),
+  include: list(urlPattern()).prefault([]).describe('Follow only links that match one of these patterns.'),
+  exclude: list(urlPattern()).prefault([]).describe('Follow no link that matches one of these patterns.'),
+  sitemaps: toggle().prefault(true).describe('Follow the sitemaps and feeds that robots.txt and pages point to.'),
+  maxPages: count(1).optional().describe('Most pages to fetch for the job, over all runs and workers.'),
+  maxPagesPerHost: count(1).optional().describe('Most pages to fetch from one host.'),
+  maxDepth: count().optional().describe('Most links to follow from a seed. Depth 0 fetches the seeds only.'),
+  maxRate: positive().prefault(2).describe('Ceiling of requests a second for each host.'),
+  maxConnections: count(1).prefault(2).describe('Ceiling of open requests for each host.'),
+  timeout: duration().prefault('30s').describe('Deadline of one whole request.'),
+  retries: count().prefault(3).describe('Further attempts after a failure that may pass.'),
+  userAgent: headerValue()
+    .prefault(`weir/${VERSION}`)
+    .describe('The name that sites see and that robots.txt is matched against.'),
+  purpose: choice('training', 'search', 'archive')
+    .prefault('training')
+    .describe('What the corpus is for, which decides the opt-outs that apply.'),
+  headers: headers().prefault({}).describe('Extra request headers, sent to every host in scope.'),
+  hosts: z
+    .record(z.string(), hostOverrides)
+    .prefault({})
+    .describe('`maxRate`, `maxConnections`, `timeout` and `headers` for one host, or for `*.example.org`.'),
+  limits: limits.prefault({}),
+  ...corpusFields,
+};
+
+export const jobSettings = section(jobFields);
+
+export type JobSettings = z.output<typeof jobSettings>;

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import { UsageError } from '../../support/errors.ts';
+import { readTextFile } from '../../support/text-file.ts';
+import { checkSettings } from './check.ts';
+import { type JobSettings, jobFields, jobSettings } from './job.ts';
+import { foldKeys, isMapping, section } from './kinds.ts';
+import { fillAllButHeaders } from './variables.ts';
+import { type WorkerSettings, workerFields, workerSettings } from './worker.ts';
+
+export const DEFAULT_JOB = 'default';
+const DEFAULT_FILE = 'weir.yaml';
+
+export const jobName = z.coerce
+  .string<string>()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots, dashes and underscores');
+
+export const allSettings = section({
+  job: jobName
+    .prefault(DEFAULT_JOB)
+    .describe('The job that seeds belong to. Each has its own settings, seen set and corpus.'),
+  ...jobFields,
+  ...workerFields,
+  jobs: z
+    .record(jobName, jobSettings)
+    .prefault({})
+    .describe('Job settings by job name, over those at the top of the file.'),
+});
+
+/** Settings as a user writes them. `config` names a settings file, which the others override. */
+export type SettingsInput = z.input<typeof allSettings> & { config?: string };
+
+type Given = Record<string, unknown>;
+
+export interface Settings {
+  jobName: string;
+  job: JobSettings;
+  worker: WorkerSettings;
+  /** The job settings that the user gave, unparsed, for the chosen job and each job in the file. */
+  givenByJob: Map<string, Given>;
+}
+
+function readSettingsFile(path: string, env: NodeJS.ProcessEnv): Given {
+  // YAML forbids tabs as indentation, but editors insert them.
+  const text = readTextFile(path).replace(/^[ \t\u00a0]+/gm, (indent) =>
+    indent.replaceAll('\t', '  ').replaceAll('\u00a0', ' '),
+  );
+  const document = parseDocument(text, { merge: true });
+  const [fault] = document.errors;
+  // The rest of the message quotes the file, which may hold secrets.
+  if (fault) throw new UsageError(`${path}: ${fault.message.split('\n')[0]?.replace(/:$/, '')}`);
+  const given = fillAllButHeaders(document.toJS() ?? {}, env);
+  checkSettings(allSettings, given, path);
+  return foldKeys(given as Given);
+}
+
+function overlay(...layers: unknown[]): Given {
+  const merged: Given = {};
+  for (const [key, value] of layers.filter(isMapping).flatMap((layer) => Object.entries(layer))) {
+    merged[key] = isMapping(value) ? overlay(merged[key], value) : value;
+  }
+  return merged;
+}
+
+const only = (fields: object, given: Given): Given =>
+  Object.fromEntries(Object.entries(given).filter(([key]) => key in fields));
+
+/** Joins the settings file, its section for the job, and the options, in rising order of precedence. */
+export function resolveSettings({ config, ...input }: SettingsInput, env = process.env): Settings {
+  const path = config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+  const file = path === undefined ? {} : readSettingsFile(path, env);
+  checkSettings(allSettings, input, 'options');
+  const options = foldKeys(input);
+  const all = overlay(file, options);
+
+  const chosen = String(all.job ?? DEFAULT_JOB);
+  const sections = overlay(all.jobs);
+  const givenFor = (name: string) => {
+    const own = isMapping(sections[name]) ? foldKeys(sections[name]) : {};
+    return only(jobFields, name === chosen ? overlay(file, own, options) : overlay(all, own));
+  };
+  return {
+    jobName: chosen,
+    job: checkSettings(jobSettings, givenFor(chosen), `job ${chosen}`),
+    worker: checkSettings(workerSettings, only(workerFields, all), 'settings'),
+    givenByJob: new Map([chosen, ...Object.keys(sections)].map((name) => [name, givenFor(name)])),
+  };
+}

@@ -1,0 +1,21 @@
+import { UsageError } from '../../support/errors.ts';
+import { isMapping } from './kinds.ts';
+
+/** Fills in each reference to an environment variable. One may carry a default, after `:-`. */
+export const fillVariables = (text: string, env: NodeJS.ProcessEnv): string =>
+  text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+    const value = env[name] ?? fallback;
+    if (value === undefined)
+      throw new UsageError(`the settings use the environment variable ${name}, which is not set`);
+    return value;
+  });
+
+/** Headers are left as written: they are stored with the job, and may hold secrets. */
+export function fillAllButHeaders(value: unknown, env: NodeJS.ProcessEnv): unknown {
+  if (typeof value === 'string') return fillVariables(value, env);
+  if (Array.isArray(value)) return value.map((item) => fillAllButHeaders(item, env));
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, key === 'headers' ? item : fillAllButHeaders(item, env)]),
+  );
+}

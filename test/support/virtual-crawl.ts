@@ -1,0 +1,107 @@
+import { Subject } from 'rxjs';
+import { jobSettings } from '../../schemas/settings/job.ts';
+import { workerSettings } from '../../schemas/settings/worker.ts';
+import { topics } from '../../schemas/topics.ts';
+import { silentLog } from '../../support/log.ts';
+import { sleep } from '../../support/wait.ts';
+import { crawl } from '../../topologies/crawl.ts';
+import { ingest } from '../../topologies/ingest.ts';
+import { JobTable, newJobRecord } from '../../topologies/job-table.ts';
+import { progressOf } from '../../topologies/progress.ts';
+import { MemoryFrontier } from './memory-frontier.ts';
+import { START, TopologyDriver } from './topology-driver.ts';
+
+export const reply = (status = 200, headers = {}, body = '<p>Text</p>') => ({
+  status,
+  headers,
+  body: Buffer.from(body),
+  wireBytes: body.length,
+});
+
+/** Answers 404 for a site's own files, and leaves its pages to `answer`. */
+export const plainSite =
+  (answer = () => reply()) =>
+  (hit) =>
+    /robots\.txt|well-known/.test(hit.path) ? reply(404) : answer(hit);
+
+/**
+ * The real ingest and crawl stages, and any in `stages`, in virtual time, against a web that is one function of a
+ * request. `jobs` maps names to settings. Call `stopTime` first.
+ */
+export async function virtualCrawl({
+  answer = plainSite(),
+  latencyMs = 20,
+  jobs = {},
+  worker = {},
+  stages = [],
+  frontier = new MemoryFrontier(),
+  hits = [],
+}) {
+  const tables = new Map();
+  const followers = [];
+  const rowsOf = (topic) => tables.get(topic.name) ?? tables.set(topic.name, new Map()).get(topic.name);
+  const setRow = (topic, key, value) => {
+    if (value === null) rowsOf(topic).delete(key);
+    else rowsOf(topic).set(key, value);
+    for (const follower of followers) if (follower.topic === topic) follower.onChange(key, value);
+  };
+  const records = {
+    bus: { partitions: 1, position: async () => ({ end: 0, committed: 0 }) },
+    readTable: async (topic) => [...rowsOf(topic).values()],
+    async followTable(topic, onChange) {
+      for (const [key, value] of rowsOf(topic)) onChange(key, value);
+      followers.push({ topic, onChange });
+      return async () => {};
+    },
+  };
+  let revision = 0;
+  const setJob = (name, given, changes = {}) => {
+    jobSettings.parse(given);
+    setRow(topics.jobs, name, { ...newJobRecord(name, given, ++revision), ...changes });
+  };
+  for (const [name, given] of Object.entries(jobs)) setJob(name, given);
+
+  async function get(request) {
+    const { hostname, pathname, search } = new URL(request.url);
+    const hit = { ...request, host: hostname, path: pathname + search, at: Date.now() - START };
+    hits.push(hit);
+    const result = await answer(hit);
+    await sleep(latencyMs);
+    Object.assign(hit, { status: result.status, doneAt: Date.now() - START });
+    return result;
+  }
+
+  const context = {
+    workerId: 'worker',
+    settings: workerSettings.parse(worker),
+    frontier,
+    records,
+    jobs: new JobTable(records, { log: silentLog }),
+    log: silentLog,
+    hurry$: new Subject(),
+    createHttp: () => ({ get, close: async () => {} }),
+  };
+  await context.jobs.follow();
+  const driver = new TopologyDriver(...(await Promise.all([ingest, crawl, ...stages].map((stage) => stage(context)))));
+  for (const topic of Object.values(topics).filter(({ kind }) => kind === 'table'))
+    driver.follow(topic, (key, value) => setRow(topic, key, value));
+
+  return {
+    driver,
+    context,
+    frontier,
+    hits,
+    setJob,
+    seed: (urls, fields = {}) =>
+      driver.send(
+        topics.seeds,
+        urls.map((url) => ({ url, ...fields })),
+      ),
+    pageHits: (host) => hits.filter((hit) => !/robots\.txt|well-known/.test(hit.path) && (!host || hit.host === host)),
+    progress: async (job = 'default') => progressOf(context.jobs.get(job), await frontier.totals()),
+  };
+}
+
+export const pagesOn = (origin, count) => Array.from({ length: count }, (_, page) => `${origin}/${page}`);
+
+export const gapsOf = (hits) => hits.slice(1).map((hit, index) => hit.at - hits[index].at);

@@ -1,0 +1,24 @@
+import type { Observable } from 'rxjs';
+import type { Backends } from '../backends/open.ts';
+import type { RecordBus } from '../backends/record-bus.ts';
+import type { Heartbeat } from '../schemas/records/heartbeat.ts';
+import type { WorkerSettings } from '../schemas/settings/worker.ts';
+import type { Log } from '../support/log.ts';
+import type { Http } from '../web/exchange.ts';
+import type { JobTable } from './job-table.ts';
+
+export type CrawlLoad = Pick<Heartbeat, 'partitions' | 'open_requests' | 'active_hosts' | 'ready_hosts'>;
+
+/** What a worker gives each of its stages. */
+export interface StageContext extends Pick<Backends, 'frontier' | 'claims' | 'warehouse'> {
+  workerId: string;
+  settings: WorkerSettings;
+  records: RecordBus;
+  jobs: JobTable;
+  log: Log;
+  createHttp(): Http;
+  /** Emits while someone waits for the pipeline to drain, so that nothing sits out its batching time. */
+  hurry$: Observable<unknown>;
+  /** The crawl stage sets this, for the worker's heartbeat. */
+  crawlLoad?: () => CrawlLoad;
+}

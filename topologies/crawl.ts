@@ -1,0 +1,73 @@
+import { finalize, ignoreElements, merge, mergeMap, tap } from 'rxjs';
+import { directEgress } from '../egress/egress.ts';
+import { admit } from '../frontier/admission.ts';
+import { Leases } from '../frontier/leases.ts';
+import { Scheduler } from '../frontier/scheduler.ts';
+import { topics } from '../schemas/topics.ts';
+import type { StageContext } from './context.ts';
+import { Intake } from './crawl/intake.ts';
+import { perform } from './crawl/perform.ts';
+import type { Topology } from './topology.ts';
+
+/** A worker's memory for queue heads, and for the robots.txt and pace of hosts that have no work just now. */
+const ROOM = { entries: 100_000, idleBytes: 64 * 1024 * 1024 };
+
+/** links → the frontier → pages, fetches, and links for redirects */
+export function crawl(context: StageContext): Topology {
+  const { frontier, jobs, records, settings } = context;
+  const http = context.createHttp();
+  const egress = directEgress;
+  const intake = new Intake(records.bus, settings);
+  const scheduler = new Scheduler({ settings, egress, mayDispatch: () => intake.isOpen(Date.now()) });
+  const { partitions } = records.bus;
+  const crew = { ...context, http, scheduler, intake };
+  const leases = new Leases(
+    {
+      frontier,
+      jobs,
+      room: { entries: ROOM.entries / partitions, idleBytes: ROOM.idleBytes / partitions },
+      wake: (host) => scheduler.wake(host),
+      fail: (error) => scheduler.fail(error),
+    },
+    settings.leaseTime,
+  );
+  const jobChanges = jobs.change$.subscribe(() => {
+    for (const partition of leases.held.values()) for (const host of partition.hosts.values()) partition.wake(host);
+  });
+
+  context.crawlLoad = () => ({
+    partitions: [...leases.held.keys()],
+    open_requests: scheduler.open,
+    active_hosts: [...leases.held.values()].reduce((sum, { hosts }) => sum + hosts.size, 0),
+    ready_hosts: scheduler.readyHosts(Date.now()),
+  });
+
+  return {
+    name: 'crawl',
+    build: (input) =>
+      merge(
+        input.assignment$.pipe(
+          tap((assigned) => leases.assign(assigned)),
+          finalize(() => {
+            scheduler.stop();
+            leases.assign([]);
+          }),
+          ignoreElements(),
+        ),
+        input.from(topics.links).pipe(
+          mergeMap(async ({ values: links, partition, receipt, abandon }) => {
+            await jobs.meet(links);
+            // Links that were not admitted keep their offset, and so come again to whoever holds the partition next.
+            const admitted = await admit(links, partition, leases);
+            return { writes: [], receipts: [admitted ? receipt : abandon] };
+          }),
+        ),
+        scheduler.task$.pipe(mergeMap((task) => perform(task, crew))),
+      ),
+    async close() {
+      jobChanges.unsubscribe();
+      await leases.close();
+      await Promise.all([http.close(), egress.close()]);
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { outcomeOf } from '../../control/outcome.ts';
+import type { Errand } from '../../frontier/errand.ts';
+import type { Scheduler, Task } from '../../frontier/scheduler.ts';
+import { noteOn, settle } from '../../frontier/settlement.ts';
+import { write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
+import { hostOf } from '../../support/hosts.ts';
+import { cookieHeader } from '../../web/cookies.ts';
+import { type Http, type HttpRequest, isFailure } from '../../web/exchange.ts';
+import { isReadable } from '../../web/media-types.ts';
+import { MAX_ROBOTS_BYTES } from '../../web/robots.ts';
+import type { StageContext } from '../context.ts';
+import type { Output } from '../topology.ts';
+import { concludeSiteFile } from './conclude-site-file.ts';
+import { concludeDismissal, concludeUrl } from './conclude-url.ts';
+import type { Conclusion } from './conclusion.ts';
+import type { Intake } from './intake.ts';
+
+export interface Crew extends Pick<StageContext, 'workerId' | 'settings' | 'log'> {
+  http: Http;
+  scheduler: Scheduler;
+  intake: Intake;
+}
+
+function requestFor(errand: Errand): HttpRequest {
+  const { url, job, host } = errand;
+  const { timeoutMs, headers: own } = job.forHost(host.name);
+  // A robots.txt may redirect to any host, and the job's headers may hold secrets.
+  const headers: Record<string, string> =
+    hostOf(url) === host.name ? { ...own } : { 'user-agent': job.settings.userAgent };
+  const cookie = cookieHeader(errand.cookies, url);
+  if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
+  const request = { url: errand.sendAs ?? url, headers, timeoutMs, signal: host.partition.signal };
+  if (errand.kind !== 'url') return { ...request, maxBodyBytes: MAX_ROBOTS_BYTES, truncate: true };
+  return { ...request, maxBodyBytes: job.settings.limits.bodySize, wants: isReadable };
+}
+
+async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Promise<Conclusion & { bytes: number }> {
+  const { host, exit, startedAt } = task;
+  const result = await crew.http.get({ ...requestFor(task), route: exit.route });
+  const endedAt = Date.now();
+  const latencyMs = Math.max(0, endedAt - startedAt);
+  const { outcome, writes: signals } = exit.finish(outcomeOf(result, endedAt), latencyMs, endedAt);
+  const response = isFailure(result) ? undefined : result;
+  const exchange = { fetchId: randomUUID(), address: exit.address, outcome, response, endedAt };
+
+  const conclusion = task.kind === 'url' ? concludeUrl(task, exchange, crew) : concludeSiteFile(task, exchange, crew);
+  const { heldUntil } = host.pace;
+  crew.scheduler.ended(host, outcome, endedAt);
+  if (host.pace.heldUntil !== heldUntil) host.partition.guard(host.partition.record({ notes: noteOn(host) }));
+
+  const record = write(topics.fetches, {
+    id: exchange.fetchId,
+    job: task.job.name,
+    url: task.url,
+    host: host.name,
+    domain: host.domain,
+    kind: task.kind === 'url' ? task.ticket.link.kind : task.kind,
+    attempt: task.kind === 'url' ? task.ticket.history.length + 1 : 1,
+    status: outcome.status,
+    outcome: outcome.kind,
+    reason: outcome.reason,
+    blame: outcome.blame,
+    address: exit.address,
+    worker: crew.workerId,
+    bytes: response?.wireBytes ?? 0,
+    latency_ms: latencyMs,
+    started_at: startedAt,
+  });
+  return { ...conclusion, writes: [...conclusion.writes, record, ...signals], bytes: response?.body.length ?? 0 };
+}
+
+/** Carries out a task. Its URL leaves the queue only when the runner has published what came of it. */
+export async function perform(task: Task, crew: Crew): Promise<Output> {
+  const { partition } = task.host;
+  const { writes, settlement, bytes } =
+    task.kind === 'dismissal' ? { ...concludeDismissal(task, Date.now()), bytes: 0 } : await fetch(task, crew);
+  const release = crew.intake.hold(bytes);
+  const receipt = () => {
+    const settled = settlement && partition.state !== 'lost' ? settle(task.host, settlement) : Promise.resolve();
+    partition.guard(settled.finally(release));
+    partition.tasksOut--;
+  };
+  return { writes, receipts: [receipt] };
+}

@@ -1,0 +1,68 @@
+import type { PageContent, PageLink } from '../../corpus/page-content.ts';
+import type { Job } from '../../frontier/job.ts';
+import { childOf, type Found, isSeed, movedTo, refusalsFor } from '../../frontier/links.ts';
+import { normalizeUrl } from '../../frontier/url.ts';
+import type { Link } from '../../schemas/records/link.ts';
+import { hostOf, originOf } from '../../support/hosts.ts';
+import { RecentSet } from '../../support/recent-set.ts';
+import { hasUnreadableExtension } from '../../web/media-types.ts';
+
+const REMEMBERED_LINKS = 100_000;
+
+/** Whether an href means the same on every page of an origin. */
+const isAnchored = (href: string): boolean =>
+  href.startsWith('/') || href.startsWith('http://') || href.startsWith('https://');
+
+/**
+ * Picks the links that one job follows. Most of a page's links are the site's menus, so it remembers which it has
+ * dealt with lately and neither resolves nor sends them again. The frontier's seen set stays the authority. This is
+ * safe under a crash, since the page that first gave a link is not committed until that link is published.
+ */
+export class LinkFinder {
+  readonly job: Job;
+  readonly #dealtWith = new RecentSet(REMEMBERED_LINKS);
+
+  constructor(job: Job) {
+    this.job = job;
+  }
+
+  onPage(parent: Link, { links, base, charset }: PageContent, now: number): Link[] {
+    const { maxDepth = Infinity, sitemaps } = this.job.settings;
+    const refuses = refusalsFor(this.job, parent.seed);
+    const moved = links
+      .filter(({ kind }) => kind === 'refresh')
+      .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses));
+    if (parent.depth >= maxDepth) return moved;
+
+    const setting = `${parent.round} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)} `;
+    const isNew = ({ href, kind, nofollow }: PageLink) =>
+      !nofollow &&
+      kind !== 'refresh' &&
+      (sitemaps || kind === 'page') &&
+      (!isAnchored(href) || this.#dealtWith.add(setting + href));
+    const found = links.filter(isNew).flatMap(({ href, kind, anchor }): Found[] => {
+      const url = normalizeUrl(href, base, charset);
+      return url && url !== parent.url && kind !== 'refresh' ? [{ url, kind, anchor }] : [];
+    });
+    return [...moved, ...this.listed(parent, found, now)];
+  }
+
+  /** For links that are already resolved, such as a sitemap's. */
+  listed(parent: Link, found: Found[], now: number): Link[] {
+    if (parent.depth >= (this.job.settings.maxDepth ?? Infinity)) return [];
+    const refuses = refusalsFor(this.job, parent.seed);
+    const host = hostOf(parent.url);
+    // Scope and patterns are about pages. A site's own sitemaps and feeds are the way to those, wherever they lie.
+    const isWanted = ({ url, kind }: Found) =>
+      (kind !== 'page' && hostOf(url) === host) || (!refuses(url) && !hasUnreadableExtension(url));
+    return found
+      .filter((link) => isWanted(link) && this.#dealtWith.add(`${parent.round} ${link.url}`))
+      .map((link) => childOf(parent, link, now));
+  }
+
+  /** A meta refresh is a redirect: it keeps the depth, and counts a hop. */
+  #refresh(parent: Link, url: string | undefined, refuses: (url: string) => string | undefined): Link[] {
+    if (!url || url === parent.url || parent.hops >= this.job.settings.limits.redirects) return [];
+    return isSeed(parent) || !refuses(url) ? [movedTo({ ...parent, again: '' }, url, parent.hops + 1)] : [];
+  }
+}

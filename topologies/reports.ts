@@ -1,0 +1,84 @@
+import { hash } from 'node:crypto';
+import { documentId } from '../frontier/identity.ts';
+import type { Link } from '../schemas/records/link.ts';
+import type { Attempt } from '../schemas/records/queued-url.ts';
+import { type Write, write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { hostOf } from '../support/hosts.ts';
+import { maskCredentials } from '../support/plain-text.ts';
+
+const PAYLOAD_BYTES = 64 * 1024;
+
+export interface Ruling {
+  verdict: string;
+  value?: number;
+  detail?: string;
+  text?: string;
+}
+
+export function verdictOn(subject: { job: string; url: string; fetchId?: string }, ruling: Ruling, now: number): Write {
+  const { job, url, fetchId = '' } = subject;
+  const { verdict, value = null, detail = '', text = '' } = ruling;
+  const id = documentId(job, url);
+  return write(topics.verdicts, {
+    id,
+    fetch_id: fetchId,
+    job,
+    url,
+    host: hostOf(url),
+    verdict,
+    value,
+    detail,
+    text,
+    decided_at: now,
+  });
+}
+
+interface Cause {
+  stage: string;
+  reason: string;
+  detail: string;
+}
+
+/** The dead letter of a URL that could not be fetched or read, and its verdict. */
+export function failedUrl(
+  link: Link,
+  { history = [], ...cause }: Cause & { history?: Attempt[] },
+  now: number,
+): Write[] {
+  const { job, url } = link;
+  const letter = {
+    ...cause,
+    id: documentId(job, url),
+    job,
+    url,
+    host: hostOf(url),
+    history,
+    payload: '',
+    link,
+    failed_at: now,
+  };
+  return [
+    write(topics.deadLetters, letter),
+    verdictOn(link, { verdict: 'failed', detail: `${cause.reason}: ${cause.detail}` }, now),
+  ];
+}
+
+/** Its id comes from its content, so a replay makes the same dead letter again. */
+export function unreadableRecord({ bytes, ...cause }: Cause & { bytes: Buffer }, now: number): Write {
+  const id = hash('sha256', bytes).slice(0, 32);
+  const payload = maskCredentials(bytes.toString('utf8', 0, PAYLOAD_BYTES));
+  const detail = maskCredentials(cause.detail);
+  return write(topics.deadLetters, {
+    ...cause,
+    detail,
+    id,
+    job: '',
+    url: '',
+    host: '',
+    history: [],
+    payload,
+    link: null,
+    failed_at: now,
+  });
+}

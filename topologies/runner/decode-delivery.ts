@@ -1,0 +1,31 @@
+import type { Delivery } from '../../backends/bus.ts';
+import { NewerFormatError } from '../../backends/codec.ts';
+import type { RecordBus } from '../../backends/record-bus.ts';
+import type { Topic } from '../../schemas/topic.ts';
+import { messageOf } from '../../support/errors.ts';
+
+export interface Decoded {
+  values: unknown[];
+  malformed: { bytes: Buffer; cause: string }[];
+}
+
+/** A record from a newer release is not malformed: it stops the stage, and waits for a worker that can read it. */
+export async function decodeDelivery(
+  records: RecordBus,
+  topic: Topic<unknown>,
+  { messages }: Delivery,
+): Promise<Decoded> {
+  const decoded: Decoded = { values: [], malformed: [] };
+  for (const { value: bytes } of messages) {
+    if (bytes === null) continue;
+    try {
+      const value = records.decode(topic, bytes);
+      decoded.values.push(value instanceof Promise ? await value : value);
+    } catch (error) {
+      // Anyone may write to a public topic, so nothing on one can be allowed to stop the stage.
+      if (error instanceof NewerFormatError && !topic.fromText) throw error;
+      decoded.malformed.push({ bytes, cause: messageOf(error) });
+    }
+  }
+  return decoded;
+}

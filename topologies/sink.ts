@@ -1,0 +1,50 @@
+import { concatMap, merge, type Observable } from 'rxjs';
+import { batch } from '../operators/batch.ts';
+import type { Topic } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import type { StageContext } from './context.ts';
+import type { Batch, Input, Output, Topology } from './topology.ts';
+
+/** ClickHouse makes a part of each insert and must merge them, so few large ones cost far less than many small. */
+const MAX_WAIT_MS = 2000;
+const MAX_ROWS = 20_000;
+
+/** Everything worth querying → the warehouse */
+export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hurry$'>): Topology {
+  function store<Value extends object>(
+    input: Input,
+    topic: Topic<Value>,
+    table: string,
+    rowOf = (value: Value): object => value,
+  ): Observable<Output> {
+    return input.from(topic).pipe(
+      batch<Batch<Value>>({
+        maxWaitMs: MAX_WAIT_MS,
+        maxWeight: MAX_ROWS,
+        weigh: ({ values }) => values.length,
+        release$: merge(hurry$, input.full$),
+      }),
+      concatMap(async (batches) => {
+        await warehouse.insert(
+          table,
+          batches.flatMap(({ values }) => values.map(rowOf)),
+        );
+        return { writes: [], receipts: batches.map(({ receipt }) => receipt) };
+      }),
+    );
+  }
+
+  return {
+    name: 'sink',
+    build: (input) =>
+      merge(
+        store(input, topics.corpus, 'corpus_rows'),
+        store(input, topics.fetches, 'fetches_rows'),
+        store(input, topics.verdicts, 'verdicts_rows'),
+        store(input, topics.deadLetters, 'dead_letters_rows', (letter) => ({
+          ...letter,
+          link: letter.link ? JSON.stringify(letter.link) : '',
+        })),
+      ),
+  };
+}
