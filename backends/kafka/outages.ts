@@ -37,7 +37,9 @@ export const isPassing = (error: unknown): boolean =>
 /** Retries for all users of a cluster, so that an outage is logged once, and its end once. */
 export class Outages {
   readonly #log: Log;
+  /** The outage is over when something succeeds and nothing else is stalled. */
   #stalled = 0;
+  #isDown = false;
   #isClosed = false;
 
   constructor(log: Log) {
@@ -52,14 +54,15 @@ export class Outages {
       for (let waitMs = FIRST_WAIT_MS; !this.#isClosed; waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS)) {
         try {
           const result = await attempt();
-          if (isStalled && this.#stalled === 1) this.#log.info('Kafka is available again.');
+          if (this.#stalled === Number(isStalled)) this.#noteUp();
           return result;
         } catch (error) {
           if (!isPassing(error)) throw isRefusal(error) ? refusal(task, error) : error;
           failingSince ??= performance.now();
           if (!isStalled && performance.now() - failingSince >= QUIET_MS) {
             isStalled = true;
-            if (++this.#stalled === 1) this.#announce(messageOf(error));
+            this.#stalled++;
+            this.#noteDown(messageOf(error));
           }
           await sleep(waitMs);
         }
@@ -74,7 +77,14 @@ export class Outages {
     this.#isClosed = true;
   }
 
-  #announce(cause: string): void {
+  #noteUp(): void {
+    if (this.#isDown) this.#log.info('Kafka is available again.');
+    this.#isDown = false;
+  }
+
+  #noteDown(cause: string): void {
+    if (this.#isDown) return;
+    this.#isDown = true;
     this.#log.warn(`Kafka is unavailable (${cause}). Work that needs it waits, and resumes by itself.`, { cause });
   }
 }
