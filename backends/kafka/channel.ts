@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import type { ISocketFactoryArgs } from 'kafkajs';
 import { busClosed } from '../bus-rules.ts';
+import { deferred } from './deferred.ts';
 import { Broker, ConnectionError, ConnectionPool, openSocket, quietLogger, type RequestQueue } from './kafkajs.ts';
-import { deferred } from './promises.ts';
 import type { KafkaSecurity } from './security.ts';
 
 export interface Address {

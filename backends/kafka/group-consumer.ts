@@ -1,4 +1,5 @@
 import { WeirError } from '../../support/errors.ts';
+import { withGrace } from '../../support/grace.ts';
 import type { Consumer, Subscription } from '../bus.ts';
 import { busClosed } from '../bus-rules.ts';
 import { type Cluster, findPlace } from './cluster.ts';
@@ -6,7 +7,6 @@ import { type Cursor, type Fetched, OutOfRange } from './fetch.ts';
 import { typeOf } from './kafkajs.ts';
 import { Membership, SESSION_TIMEOUT_MS } from './membership.ts';
 import { offsetsAt, offsetsOfGroup } from './offsets.ts';
-import { giveGrace } from './promises.ts';
 import { Reader } from './reader.ts';
 
 /** Also how soon a member learns of a rebalance. */
@@ -66,10 +66,10 @@ export class GroupConsumer implements Consumer {
     this.#reader.follow([]);
     this.#wake();
     // The last commit may have to wait for a rebalance, and that for a dead member's session.
-    await giveGrace(this.#running, LEAVE_GRACE_MS + (this.#unstored.length > 0 ? SESSION_TIMEOUT_MS : 0));
+    await withGrace(this.#running, LEAVE_GRACE_MS + (this.#unstored.length > 0 ? SESSION_TIMEOUT_MS : 0));
     this.#membership.close();
     clearTimeout(this.#commitTimer);
-    await giveGrace(this.#membership.leave(), LEAVE_GRACE_MS);
+    await withGrace(this.#membership.leave(), LEAVE_GRACE_MS);
   }
 
   get #unstored(): Holding[] {

@@ -1,4 +1,5 @@
 import { messageOf, UsageError, WeirError } from '../../support/errors.ts';
+import { withGrace } from '../../support/grace.ts';
 import type { Log } from '../../support/log.ts';
 import type { Bus, Consumer } from '../bus.ts';
 import { busClosed, checkKind, checkPublishable } from '../bus-rules.ts';
@@ -8,7 +9,6 @@ import { ensureTopics } from './ensure-topics.ts';
 import { GroupConsumer } from './group-consumer.ts';
 import { positionReader } from './offsets.ts';
 import { Producer } from './producer.ts';
-import { giveGrace } from './promises.ts';
 import { type KafkaSecurity, kafkaSecurityFromEnv } from './security.ts';
 import { Tables } from './tables.ts';
 import type { TopicOptions } from './topic-plan.ts';
@@ -69,7 +69,7 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<Bus> {
   }
 
   async function close(): Promise<void> {
-    await giveGrace(producer.idle, PUBLISH_GRACE_MS);
+    await withGrace(producer.idle, PUBLISH_GRACE_MS);
     await Promise.all(consumers.map((consumer) => consumer.close()));
     tables.close();
     producer.close();

@@ -3,9 +3,9 @@ import type { Message, OutgoingMessage } from '../bus.ts';
 import { partitionOf } from '../partitioner.ts';
 import type { Channel } from './channel.ts';
 import { byTopic, type Cluster, findPlace, type Place } from './cluster.ts';
+import { type Deferred, deferred } from './deferred.ts';
 import { Decoder, Encoder, type Exchange, errorOfCode } from './kafkajs.ts';
 import { isRefusal, refusal } from './outages.ts';
-import { type Deferred, deferred } from './promises.ts';
 import { encodeBatch, weightOf } from './record-batch.ts';
 
 /** Under Kafka's default limit, which a topic that someone else made may have. A larger message goes alone. */

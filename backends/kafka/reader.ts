@@ -1,8 +1,8 @@
 import type { Channel } from './channel.ts';
 import type { Cluster } from './cluster.ts';
+import { type Deferred, deferred } from './deferred.ts';
 import { type Cursor, type Fetched, fetchFrom } from './fetch.ts';
 import { isPassing, isRefusal } from './outages.ts';
-import { type Deferred, deferred } from './promises.ts';
 
 /** An idle fetch waits at the broker, which answers as soon as there is a record. */
 const FETCH_WAIT_MS = 5000;
