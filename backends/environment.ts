@@ -6,6 +6,8 @@ export type Env = Record<string, string | undefined>;
 export interface BackendChoice {
   namespace: string;
   partitions: number | undefined;
+  /** The most ready URLs that Redis should hold, when ClickHouse can take the rest. */
+  hotUrls: number;
   kafka: string[] | undefined;
   redis: string | undefined;
   clickhouse: string | undefined;
@@ -16,6 +18,8 @@ export interface BackendChoice {
 const NAMESPACE = /^[a-z][\w-]{0,62}$/i;
 const CLICKHOUSE_OWN_DATABASE = /^(system|information_schema)$/i;
 const MAX_PARTITIONS = 4096;
+const DEFAULT_HOT_URLS = 5_000_000;
+const MAX_HOT_URLS = 10_000_000_000;
 
 export function chooseBackends(env: Env): BackendChoice {
   const read = (name: string) => env[name]?.trim() || undefined;
@@ -28,15 +32,18 @@ export function chooseBackends(env: Env): BackendChoice {
   if (CLICKHOUSE_OWN_DATABASE.test(namespace)) {
     throw new UsageError(`WEIR_NAMESPACE cannot be "${namespace}", which is a database of ClickHouse's own.`);
   }
-  const partitions = read('WEIR_PARTITIONS');
-  if (partitions && !(/^[1-9]\d*$/.test(partitions) && Number(partitions) <= MAX_PARTITIONS)) {
-    throw new UsageError(
-      `WEIR_PARTITIONS must be a whole number from 1 to ${MAX_PARTITIONS}, not ${JSON.stringify(partitions)}.`,
-    );
+
+  function readCount(name: string, most: number): number | undefined {
+    const text = read(name);
+    if (text === undefined) return undefined;
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new UsageError(`${name} must be a whole number from 1 to ${most}, not ${JSON.stringify(text)}.`);
   }
+
   return {
     namespace,
-    partitions: partitions ? Number(partitions) : undefined,
+    partitions: readCount('WEIR_PARTITIONS', MAX_PARTITIONS),
+    hotUrls: readCount('WEIR_HOT_URLS', MAX_HOT_URLS) ?? DEFAULT_HOT_URLS,
     kafka: read('WEIR_KAFKA')
       ?.split(/[\s,]+/)
       .filter(Boolean),

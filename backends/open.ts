@@ -7,6 +7,10 @@ import { type Codec, openCodec } from './codec.ts';
 import { type BackendChoice, chooseBackends, type Env } from './environment.ts';
 import type { Holder } from './folder/holder.ts';
 import type { Parts } from './folder/parts.ts';
+import type { Frontier } from './frontier.ts';
+import { tieToFrontier } from './frontier-place.ts';
+import { capsFor, NO_CAPS } from './spill/spill-plan.ts';
+import { SpillingFrontier } from './spill/spilling-frontier.ts';
 import type { Warehouse } from './warehouse.ts';
 
 export interface Backends extends Parts {
@@ -47,17 +51,28 @@ export async function openBackends(options: BackendOptions): Promise<Backends> {
     clickhouse ? openClickHouse(clickhouse, namespace, log) : undefined,
     embedded ? openFolder(options, choice) : undefined,
   ] as const;
+  let spilling: Frontier | undefined;
   const close = async () => {
+    await spilling?.close();
     await Promise.all(opening.map((part) => part?.then((opened: Closable) => opened.close(), ignore)));
   };
 
   try {
     const [codec, bus, state, warehouse, folder] = await Promise.all([prepareCodec(choice, options), ...opening]);
     const parts = { ...folder?.parts, ...(bus && { bus }), ...state?.parts, ...(warehouse && { warehouse }) } as Parts;
-    if (role === 'worker') await (state ?? folder?.holder)?.store.pinPartitions(parts.bus.partitions);
+    const home = state ?? folder?.holder;
+    if (role === 'worker' && home) {
+      await home.store.pinPartitions(parts.bus.partitions);
+      if (kafka) await tieToFrontier(parts.bus, codec, home.place);
+    }
+    if (redis) {
+      // Tails in a data folder would be out of other workers' reach. With no caps, earlier spills are still counted.
+      const caps = clickhouse ? capsFor(choice.hotUrls, parts.bus.partitions) : NO_CAPS;
+      spilling = new SpillingFrontier(parts.frontier, parts.warehouse, caps, log);
+    }
     // chDB starts while the crawl does. If it cannot, the first insert says why.
     if (!clickhouse) folder?.holder?.parts.warehouse.ready().catch(ignore);
-    return { ...parts, codec, namespace, embedded, close };
+    return { ...parts, frontier: spilling ?? parts.frontier, codec, namespace, embedded, close };
   } catch (error) {
     await close();
     throw error;
@@ -85,7 +100,7 @@ async function openRedis(url: string, namespace: string, log: Log) {
   const { RedisClaims } = await import('./redis/redis-claims.ts');
   const store = await RedisStore.open({ url, namespace, log });
   const parts = { frontier: new RedisFrontier(store), claims: new RedisClaims(store) };
-  return { store, parts, close: () => store.close() };
+  return { store, parts, place: { id: 'redis', description: 'Redis' }, close: () => store.close() };
 }
 
 async function openClickHouse(url: string, namespace: string, log: Log): Promise<Warehouse> {

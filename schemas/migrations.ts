@@ -1,4 +1,5 @@
 import { crawlTables } from './migrations/001-crawl.ts';
+import { spillTables } from './migrations/002-spill.ts';
 
 export interface Migration {
   version: number;
@@ -8,4 +9,7 @@ export interface Migration {
 }
 
 /** A released migration is never edited. A change is a new one. */
-export const migrations: Migration[] = [{ version: 1, name: 'crawl', statements: crawlTables }];
+export const migrations: Migration[] = [
+  { version: 1, name: 'crawl', statements: crawlTables },
+  { version: 2, name: 'spill', statements: spillTables },
+];

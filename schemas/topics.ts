@@ -2,6 +2,7 @@ import { domainOf, hostOf } from '../support/hosts.ts';
 import { deadLetter } from './records/dead-letter.ts';
 import { document, draft } from './records/document.ts';
 import { fetch } from './records/fetch.ts';
+import { frontierPlace } from './records/frontier-place.ts';
 import { heartbeat } from './records/heartbeat.ts';
 import { jobRecord } from './records/job.ts';
 import { link } from './records/link.ts';
@@ -35,6 +36,7 @@ export const topics = {
   verdicts: log({ name: 'verdicts', readers: ['sink'], shape: verdict, keyOf: ({ host }) => domainOf(host) }),
   deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
 
+  frontierPlace: table({ name: 'frontier-place', shape: frontierPlace, keyOf: ({ id }) => id }),
   jobs: table({ name: 'jobs', shape: jobRecord, keyOf: ({ name }) => name }),
   workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
 };

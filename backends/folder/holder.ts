@@ -1,6 +1,8 @@
 import { realpath } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { migrations } from '../../schemas/migrations.ts';
+import type { FrontierPlace } from '../../schemas/records/frontier-place.ts';
 import { allTopics } from '../../schemas/topics.ts';
 import { messageOf } from '../../support/errors.ts';
 import { withGrace } from '../../support/grace.ts';
@@ -47,7 +49,7 @@ export class Holder {
   private isCutOff = false;
 
   private constructor(
-    readonly id: string,
+    readonly place: FrontierPlace,
     readonly store: LevelStore,
     readonly parts: Parts & { warehouse: ClickHouseWarehouse },
     private readonly isWorker: boolean,
@@ -65,8 +67,9 @@ export class Holder {
       const store = new LevelStore(db);
       const [bus, frontier] = await Promise.all([openLevelBus(db, allTopics), LevelFrontier.open(store)]);
       const warehouse = new ClickHouseWarehouse(chdbEngine(join(folder, 'warehouse'), namespace), migrations, log);
+      const place = { id, description: `the data folder ${folder} on ${hostname()}` };
       const holder = new Holder(
-        id,
+        place,
         store,
         { bus, frontier, claims: new LevelClaims(store), warehouse },
         isWorker,

@@ -19,12 +19,30 @@ export async function openDatabase(path: string): Promise<Database | undefined> 
   });
   try {
     await db.open();
+    stopWritingAfterFailure(db);
     return db;
   } catch (error) {
     const cause = (error instanceof Error && error.cause) || error;
     if (cause instanceof Error && 'code' in cause && cause.code === 'LEVEL_LOCKED') return undefined;
     throw explainLevelError(path, cause);
   }
+}
+
+/**
+ * A failed write can leave half a record in LevelDB's log, which would take later records with it when the log is next
+ * read. All parts write through `batch`, so one part's failure stops them all here.
+ */
+function stopWritingAfterFailure(db: Database): void {
+  const write: (...args: unknown[]) => Promise<void> = db.batch.bind(db) as never;
+  let failure: WeirError | undefined;
+  const batch = async (...args: unknown[]) => {
+    if (failure) throw failure;
+    await write(...args).catch((error: unknown) => {
+      failure ??= explainLevelError(db.location, error);
+      throw failure;
+    });
+  };
+  Object.assign(db, { batch });
 }
 
 export function explainLevelError(path: string, error: unknown): WeirError {

@@ -15,7 +15,7 @@ export interface Step<Answer> {
 
 /** The writes of several steps, which reach the database together. Each step sees those before it. */
 export class Turn {
-  readonly writes: [key: Buffer, value: Buffer | undefined][] = [];
+  readonly writes: ({ type: 'put'; key: Buffer; value: Buffer } | { type: 'del'; key: Buffer })[] = [];
   /** The ranges that have been written to. */
   readonly changed = new Set<string>();
 
@@ -33,7 +33,7 @@ export class Turn {
 
   /** As `set`, for a key that no step gets. */
   write(key: Buffer, value: Buffer | undefined): void {
-    this.writes.push([key, value]);
+    this.writes.push(value ? { type: 'put', key, value } : { type: 'del', key });
   }
 }
 
@@ -92,12 +92,6 @@ export class LevelStore {
   }
 
   private async commit({ writes }: Turn): Promise<void> {
-    if (writes.length === 0) return;
-    const batch = this.db.batch();
-    for (const [key, value] of writes) {
-      if (value) batch.put(key, value);
-      else batch.del(key);
-    }
-    await batch.write();
+    if (writes.length > 0) await this.db.batch(writes);
   }
 }

@@ -56,7 +56,7 @@ export class RedisFrontier implements Frontier {
 
   async peek(partition: number, queue: QueueName, limit: number, after = -1): Promise<Entry[]> {
     const { shelf, origin } = queue;
-    const members = await this.store.read<Buffer[]>(['peek', partition, queueKey(queue), `(${after}`, limit]);
+    const members = await this.store.read<Buffer[]>(['peek', partition, queueKey(queue), `(${after}`, limit], limit);
     // The copy lets go of the socket's whole chunk, of which the member is a slice.
     return members.map((member) => ({
       shelf,

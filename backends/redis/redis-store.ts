@@ -74,8 +74,8 @@ export class RedisStore {
     refuseOtherPartitions(this.name, found, partitions);
   }
 
-  read<Answer>(words: Argument[]): Promise<Answer> {
-    return this.turns.submit({ words, writes: false }, words.length / 4);
+  read<Answer>(words: Argument[], weight = words.length): Promise<Answer> {
+    return this.turns.submit({ words, writes: false }, weight);
   }
 
   write<Answer>(words: Argument[]): Promise<Answer> {

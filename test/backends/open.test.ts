@@ -59,6 +59,17 @@ describe('choosing back ends', () => {
     expect([one.embedded, existsSync(data)]).toEqual([false, false]);
   });
 
+  test('Kafka keeps to the frontier that it began with', async () => {
+    const [data, env] = [scratchFolder(), servers('WEIR_KAFKA', 'WEIR_CLICKHOUSE')];
+    const first = await open(data, 'worker', env);
+    const refusal = `The frontier of these Kafka topics is in the data folder ${data}`;
+    await expect(open(scratchFolder(), 'worker', env)).rejects.toThrow(refusal);
+    await first.close();
+    await expect(open(data, 'worker', { ...env, WEIR_REDIS: serviceUrl('WEIR_REDIS') })).rejects.toThrow(refusal);
+    await (await open(data, 'worker', env)).close();
+    await expect(open(data, 'worker', { ...env, WEIR_KAFKA: '' })).rejects.toThrow('2 partitions, but the bus has 1');
+  });
+
   test('a query on a server needs no data folder', async () => {
     const { warehouse, frontier } = await open(join(scratchFolder(), 'data'), 'reader', servers('WEIR_CLICKHOUSE'));
     expect(await warehouse.select('SELECT id FROM corpus')).toEqual([]);

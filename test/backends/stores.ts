@@ -4,6 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { onTestFinished } from 'vitest';
+import { ClickHouseWarehouse } from '../../backends/clickhouse/clickhouse-warehouse.ts';
+import { openServerEngine } from '../../backends/clickhouse/server-engine.ts';
 import { openDatabase } from '../../backends/level/database.ts';
 import { LevelClaims } from '../../backends/level/level-claims.ts';
 import { LevelFrontier } from '../../backends/level/level-frontier.ts';
@@ -11,6 +13,8 @@ import { LevelStore } from '../../backends/level/level-store.ts';
 import { RedisClaims } from '../../backends/redis/redis-claims.ts';
 import { RedisFrontier } from '../../backends/redis/redis-frontier.ts';
 import { RedisStore } from '../../backends/redis/redis-store.ts';
+import { SpillingFrontier } from '../../backends/spill/spilling-frontier.ts';
+import { migrations } from '../../schemas/migrations.ts';
 import { silentLog } from '../../support/log.ts';
 
 export function serviceUrl(variable: string): string {
@@ -72,3 +76,26 @@ export const stores = {
     return () => openLevel(path);
   },
 };
+
+export async function openServerWarehouse(
+  url = serviceUrl('WEIR_CLICKHOUSE'),
+  database = newNamespace(),
+  log = silentLog,
+) {
+  const warehouse = new ClickHouseWarehouse(await openServerEngine(url, database), migrations, log);
+  onTestFinished(() => warehouse.close());
+  return warehouse;
+}
+
+/** Keeps four entries of a queue hot, and cuts after every admission. */
+export function spillingStore() {
+  const [openHot, database] = [stores.Redis(), newNamespace()];
+  return async () => {
+    const [hot, warehouse] = await Promise.all([openHot(), openServerWarehouse(undefined, database)]);
+    const frontier = new SpillingFrontier(hot.frontier, warehouse, { perQueue: 4, perPartition: 100 }, silentLog);
+    onTestFinished(() => frontier.close());
+    const admit = frontier.admit.bind(frontier);
+    frontier.admit = (...args) => admit(...args).finally(() => frontier.cut());
+    return { ...hot, frontier };
+  };
+}
