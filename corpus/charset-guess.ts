@@ -21,7 +21,7 @@ const COMMON_CHARACTERS = new Map([
 ]);
 
 /** Undecodable bytes, control codes, box drawing, a capital inside a word, and long runs of accented letters. */
-const MOJIBAKE = /[\ufffd\u0080-\u009f\u2500-\u259f]|(?<=\p{Ll})(?![A-Z])\p{Lu}+|[À-ÿ]{4,}|(?<=[a-z])[Α-ӿ]/gu;
+const MOJIBAKE = /[\ufffd\u0080-\u009f\u2500-\u259f]|(?<=\p{Ll})(?![A-Z])\p{Lu}[\p{Lu} ]*|[¡-ÿ]{4,}|(?<=[a-z])[Α-ӿ]/gu;
 const NOT_ASCII = /[^\0-\x7f]/g;
 
 /** Names the legacy encoding of a page that is not UTF-8. `labels` are what the page claims, best first. */
@@ -44,8 +44,9 @@ export function guessCharset(body: Buffer, labels: string[]): string {
   if (believed) return believed.charset;
 
   const detected = readings(analyse(sample).flatMap(({ name }) => singleByte(name)));
-  const fallbacks = [...detected, ...readings(['windows-1252', 'windows-874', 'gbk'])];
-  return fallbacks.find(({ oddShare }) => oddShare < 0.1)?.charset ?? claimed[0]?.charset ?? 'windows-1252';
+  const fallbacks = [...detected, ...readings(['windows-1252', 'ibm866', 'windows-874', 'gbk'])];
+  const cleanerThan = (limit: number) => fallbacks.find(({ oddShare }) => oddShare < limit)?.charset;
+  return cleanerThan(0.02) ?? cleanerThan(0.1) ?? claimed[0]?.charset ?? 'windows-1252';
 }
 
 function singleByte(label: string): string[] {

@@ -4,6 +4,7 @@ import { toMarkdown } from './extraction/markdown.ts';
 import { metadataOf, webUrl } from './extraction/metadata.ts';
 import { type Block, type Outline, Within } from './extraction/outline.ts';
 import { OutlineBuilder } from './extraction/outline-builder.ts';
+import type { Summary } from './extraction/survey.ts';
 import { Declarations } from './html/declarations.ts';
 import { LinkCollector } from './html/links.ts';
 import { type HtmlHandler, parseHtml } from './html/parser.ts';
@@ -43,8 +44,13 @@ export function readHtml(bytes: Buffer, url: string, limits: PageLimits) {
   const base = webUrl(baseHref, url) ?? url;
   const signs = signsOf(outline, declared);
   const metadata = metadataOf(declared, links, base, signs.heading);
-  const text = toMarkdown(outline, mainBlocks(outline));
+  const text = toMarkdown(outline, mainBlocks(outline, summaryOf(declared)));
   return { base, links, metaTags: declared.metaTags, text, signs, ...metadata };
+}
+
+export function summaryOf({ marked, metaTags }: Declarations): Summary {
+  const description = metaTags.find(([name]) => name === 'description' || name === 'og:description');
+  return { title: marked.get('title') ?? '', description: description?.[1] ?? '' };
 }
 
 function signsOf({ bytes, blocks }: Outline, { hasPasswordField, scriptCount }: Declarations): PageSigns {

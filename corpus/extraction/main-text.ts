@@ -1,10 +1,18 @@
-import { type Block, type Outline, Within } from './outline.ts';
+import { createRequire } from 'node:module';
+import { choose } from './choice.ts';
+import { Model } from './model.ts';
+import type { Block, Outline } from './outline.ts';
+import { type Summary, Survey } from './survey.ts';
 
-const FURNITURE = Within.nav | Within.aside | Within.footer | Within.dialog | Within.control | Within.noscript;
+let shipped: Model | undefined;
+
+function shippedModel(): Model {
+  shipped ??= new Model(createRequire(import.meta.url)('./weights.json'));
+  return shipped;
+}
 
 /** The blocks that make up a page's main text. */
-export function mainBlocks({ blocks }: Outline): Block[] {
-  const candidates = blocks.filter(({ leaf, size, linkSize }) => !(leaf.within & FURNITURE) && linkSize < size * 0.7);
-  const marked = candidates.filter(({ box }) => box.within & (Within.main | Within.article));
-  return marked.length > 0 ? marked : candidates;
+export function mainBlocks(outline: Outline, summary: Summary, model = shippedModel()): Block[] {
+  const survey = new Survey(outline, summary, model.lexicon);
+  return choose(survey, model.chances(survey));
 }

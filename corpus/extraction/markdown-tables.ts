@@ -4,10 +4,14 @@ import { type Block, type Outline, type Part, Within } from './outline.ts';
 const MAX_BLOCKS_IN_CELL = 4;
 const MAX_CELL_BYTES = 1500;
 const MAX_COLSPAN = 20;
+const MAX_COLUMNS = 100;
+
+/** Undefined is a blank. */
+type Cell = Part | undefined;
 
 interface Table {
   part: Part;
-  rows: Map<Part, Part[]>;
+  rows: Map<Part, Cell[]>;
   /** It lays a page out, and its cells are ordinary blocks. */
   isLayout: boolean;
   columns: number;
@@ -15,7 +19,25 @@ interface Table {
 }
 
 const nameOf = (part: Part) => part.element.tag.name;
-const spanOf = (cell: Part) => Math.min(Math.max(cell.count, 1), MAX_COLSPAN);
+const hasTwoValues = (cells: Cell[]) => cells.filter((cell) => cell && cell.endBlock > cell.firstBlock).length >= 2;
+
+/** Puts a blank wherever a cell spans more columns or rows, so that each value stays under its heading. */
+function alignColumns(table: Table): void {
+  const takenUntilRow: number[] = [];
+  [...table.rows].forEach(([row, cells], rowNumber) => {
+    const aligned: Cell[] = [];
+    for (const cell of cells) {
+      while ((takenUntilRow[aligned.length] ?? 0) > rowNumber) aligned.push(undefined);
+      for (let span = 0; span < Math.min(Math.max(cell?.count ?? 1, 1), MAX_COLSPAN); span++) {
+        if (aligned.length > MAX_COLUMNS) break;
+        takenUntilRow[aligned.length] = rowNumber + (cell?.rowSpan ?? 1);
+        aligned.push(span === 0 ? cell : undefined);
+      }
+    }
+    table.rows.set(row, aligned);
+    table.columns = Math.max(table.columns, aligned.length);
+  });
+}
 
 /** Writes tables of data as Markdown rows. A row is written whole as soon as one of its blocks is asked for. */
 export class Tables {
@@ -35,7 +57,7 @@ export class Tables {
   }
 
   private write(table: Table, row: Part): string {
-    const cells = table.rows.get(row)?.flatMap((cell) => [this.textOf(cell), ...Array(spanOf(cell) - 1).fill('')]);
+    const cells = table.rows.get(row)?.map((cell) => this.textOf(cell));
     table.rows.delete(row);
     if (!cells?.some(Boolean)) return '';
     if (table.hasHeader) return `| ${cells.join(' | ')} |`;
@@ -44,26 +66,21 @@ export class Tables {
     return `| ${header.join(' | ')} |\n|${' --- |'.repeat(table.columns)}`;
   }
 
-  private textOf(cell: Part): string {
+  private textOf(cell: Cell): string {
     const texts = this.blocksOf(cell).map((block) => blockText(this.outline.bytes, block));
     return texts.join(' ').replaceAll('\n', ' ').replaceAll('|', '\\|').trim();
   }
 
-  private blocksOf(part: Part): Block[] {
-    return this.outline.blocks.slice(part.firstBlock, part.endBlock);
+  private blocksOf(cell: Cell): Block[] {
+    return cell ? this.outline.blocks.slice(cell.firstBlock, cell.endBlock) : [];
   }
 
   private placeBlocks() {
     const places = new Map<Block, { table: Table; row: Part }>();
     for (const table of this.findTables()) {
-      if (table.isLayout || table.rows.size < 2) continue;
-      for (const cells of table.rows.values()) {
-        table.columns = Math.max(
-          table.columns,
-          cells.reduce((sum, cell) => sum + spanOf(cell), 0),
-        );
-      }
-      if (table.columns < 2) continue;
+      if (table.isLayout || table.rows.size < 2 || ![...table.rows.values()].some(hasTwoValues)) continue;
+      alignColumns(table);
+      if (table.columns > MAX_COLUMNS) continue;
       for (const [row, cells] of table.rows) {
         for (const block of cells.flatMap((cell) => this.blocksOf(cell))) places.set(block, { table, row });
       }

@@ -38,6 +38,7 @@ const BITS_BY_ROLE = bitsByName([
   [Within.article, 'article'],
   [Within.control, 'button tab'],
   [Within.dialog, 'dialog alertdialog'],
+  [Within.note, 'note doc-footnote doc-endnote'],
 ]);
 
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
@@ -67,6 +68,7 @@ export class OutlineBuilder {
     part.idEnd = attributes.endOf(Attribute.id);
     if (part.own & Within.link) this.isNewLink = true;
     if (attributes.has(Attribute.colspan)) part.count = Number.parseInt(attributes.get(Attribute.colspan), 10) || 1;
+    if (attributes.has(Attribute.rowspan)) part.rowSpan = Number.parseInt(attributes.get(Attribute.rowspan), 10) || 1;
     if (attributes.has(Attribute.start)) part.count = Number.parseInt(attributes.get(Attribute.start), 10) || 1;
 
     const { name, traits } = element.tag;
@@ -144,11 +146,7 @@ export class OutlineBuilder {
       const isJump = this.outline.bytes[attributes.startOf(Attribute.href)] === NUMBER_SIGN;
       bits |= isJump ? Within.link | Within.jump : Within.link;
     }
-    if (attributes.has(Attribute.role)) {
-      const role = attributes.get(Attribute.role);
-      // Footnotes are often written as asides, with a role that says what they really are.
-      bits = /note/.test(role) ? bits & ~Within.aside : bits | (BITS_BY_ROLE.get(role) ?? 0);
-    }
+    if (attributes.has(Attribute.role)) bits |= BITS_BY_ROLE.get(attributes.get(Attribute.role)) ?? 0;
     if (attributes.get(Attribute['aria-hidden']) === 'true') bits |= Within.ariaHidden;
     if (
       attributes.has(Attribute.hidden) ||

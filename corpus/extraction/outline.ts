@@ -30,7 +30,10 @@ export const Within = {
   /** A link to a place on the same page. */
   jump: 1 << 25,
   unseen: 1 << 26,
+  note: 1 << 27,
 } as const;
+
+export const FURNITURE = Within.nav | Within.aside | Within.footer;
 
 /** An element, with what extraction needs to know of it. */
 export class Part {
@@ -49,6 +52,7 @@ export class Part {
   idEnd = 0;
   /** A cell's `colspan`, or a list's `start`. */
   count = 1;
+  rowSpan = 1;
   imageCount = 0;
   fieldCount = 0;
 
@@ -56,7 +60,11 @@ export class Part {
     this.element = element;
     this.parent = parent;
     this.own = own;
-    this.within = own | (parent?.within ?? 0);
+    // A menu that was never closed must not swallow the main text.
+    const inherited = own & Within.main ? ~(FURNITURE | Within.header) : ~0;
+    const within = own | ((parent?.within ?? 0) & inherited);
+    // Footnotes are often written as asides, with a role that says what they really are.
+    this.within = own & Within.note ? within & ~Within.aside : within;
   }
 }
 

@@ -17,6 +17,7 @@ const NAMES = [
   'property',
   'rel',
   'role',
+  'rowspan',
   'src',
   'start',
   'style',

@@ -1,0 +1,43 @@
+import type { Part } from './outline.ts';
+
+/** Running totals of a value for each block, which give the sum over any stretch or element in constant time. */
+export class Sums {
+  private readonly totals: number[] = [0];
+  readonly total: number;
+
+  constructor(count: number, valueAt: (index: number) => number) {
+    let total = 0;
+    for (let index = 0; index < count; index++) {
+      total += valueAt(index);
+      this.totals.push(total);
+    }
+    this.total = total;
+  }
+
+  /** Either end may lie off the page. */
+  between(first: number, end: number): number {
+    return this.before(end) - this.before(first);
+  }
+
+  before(index: number): number {
+    if (index <= 0) return 0;
+    return index < this.totals.length ? (this.totals[index] ?? 0) : this.total;
+  }
+
+  inside(part: Part): number {
+    return this.between(part.firstBlock, part.endBlock);
+  }
+}
+
+/** Totals by a key, such as the path that blocks share. */
+export class Tally {
+  private readonly totals = new Map<number, number>();
+
+  add(key: number, value: number): void {
+    this.totals.set(key, this.of(key) + value);
+  }
+
+  of(key: number): number {
+    return this.totals.get(key) ?? 0;
+  }
+}

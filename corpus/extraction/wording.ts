@@ -1,0 +1,108 @@
+import type { Block } from './outline.ts';
+import { Within } from './outline.ts';
+import { hashWords, isDigit, isUpper, type Leanings } from './words.ts';
+
+/** A block's opening tells enough, and bounds the cost of long paragraphs. */
+const SAMPLE_WORDS = 24;
+const SAMPLE_BYTES = 240;
+
+/** What a block's text looks like, measured on its bytes without making a string. */
+export class Wording {
+  readonly words: number[] = [];
+  /** The same for blocks with the same text. */
+  fingerprint = 0;
+  sampled = 0;
+  digits = 0;
+  capitals = 0;
+  commas = 0;
+  stops = 0;
+  symbols = 0;
+  notAscii = 0;
+  currencySigns = 0;
+  boldBytes = 0;
+  /** 3 for a full stop, 2 for a question mark, 1 for a colon, 0 for anything else and -1 for an ellipsis. */
+  readonly ending: number;
+
+  constructor(bytes: Buffer, block: Block) {
+    let ending = 0;
+    for (const { start, end, part } of block.runs) {
+      hashWords(bytes, start, end, this.words, SAMPLE_WORDS);
+      this.count(bytes, start, end);
+      ending = endingOf(bytes, start, end) ?? ending;
+      if (part.within & Within.bold) this.boldBytes += end - start;
+    }
+    this.ending = ending;
+    this.fingerprint = (this.fingerprint + block.size) & 0x3fffffff;
+  }
+
+  meanLeaning(leanings: Leanings): number {
+    let sum = 0;
+    for (const word of this.words) sum += leanings.get(word) ?? 0;
+    return sum / (this.words.length + 1);
+  }
+
+  leastLeaning(leanings: Leanings): number {
+    let least = 0;
+    for (const word of this.words) least = Math.min(least, leanings.get(word) ?? 0);
+    return least;
+  }
+
+  shareIn(vocabulary: Set<number>): number {
+    let shared = 0;
+    for (const word of this.words) if (vocabulary.has(word)) shared++;
+    return shared / (this.words.length + 1);
+  }
+
+  private count(bytes: Buffer, start: number, end: number): void {
+    for (let at = start; at < end && this.sampled < SAMPLE_BYTES; at++) {
+      const byte = bytes[at] ?? 0;
+      if (byte <= 32) continue;
+      this.sampled++;
+      this.fingerprint = (Math.imul(this.fingerprint, 31) + byte) & 0x3fffffff;
+      if (byte >= 97 && byte <= 122) continue;
+      const mark = byte < 128 ? byte : markAt(bytes, at);
+      if (byte > 127) this.notAscii++;
+      if (isUpper(mark)) this.capitals++;
+      else if (isDigit(mark)) this.digits++;
+      else if (mark === COMMA) this.commas++;
+      else if (mark === STOP || mark === QUESTION) this.stops++;
+      else if (mark === DOLLAR) this.currencySigns++;
+      else if (mark !== 0) this.symbols++;
+    }
+  }
+}
+
+const [EXCLAMATION, DOLLAR, COMMA, STOP, COLON, QUESTION, ELLIPSIS] = [33, 36, 44, 46, 58, 63, 1];
+
+/** Other scripts' punctuation and currency signs, by their bytes, as the ASCII marks that do the same work. */
+const MARKS = new Map(
+  Object.entries({
+    '，、،': COMMA,
+    '。！．।۔։።': STOP,
+    '？؟': QUESTION,
+    '：': COLON,
+    '€£¥￥₹': DOLLAR,
+    '…': ELLIPSIS,
+  }).flatMap(([characters, mark]) =>
+    [...characters].map((character) => [keyAt(Buffer.from(character), 0), mark] as const),
+  ),
+);
+
+function keyAt(bytes: Buffer, at: number): number {
+  const pair = ((bytes[at] ?? 0) << 8) | (bytes[at + 1] ?? 0);
+  return pair < 0xe000 ? pair : (pair << 8) | (bytes[at + 2] ?? 0);
+}
+
+const markAt = (bytes: Buffer, at: number): number =>
+  (bytes[at] ?? 0) < 0xc0 ? 0 : (MARKS.get(keyAt(bytes, at)) ?? 0);
+
+function endingOf(bytes: Buffer, start: number, end: number): number | undefined {
+  let at = end - 1;
+  while (at >= start && ((bytes[at] ?? 0) <= 32 || ((bytes[at] ?? 0) & 0xc0) === 0x80)) at--;
+  if (at < start) return undefined;
+  const mark = markAt(bytes, at) || bytes[at];
+  if (mark === ELLIPSIS || (mark === STOP && bytes[at - 1] === STOP)) return -1;
+  if (mark === STOP || mark === EXCLAMATION) return 3;
+  if (mark === QUESTION) return 2;
+  return mark === COLON ? 1 : 0;
+}
