@@ -1,5 +1,6 @@
 import { crawlTables } from './migrations/001-crawl.ts';
 import { spillTables } from './migrations/002-spill.ts';
+import { poolTables } from './migrations/003-pool.ts';
 
 export interface Migration {
   version: number;
@@ -12,4 +13,5 @@ export interface Migration {
 export const migrations: Migration[] = [
   { version: 1, name: 'crawl', statements: crawlTables },
   { version: 2, name: 'spill', statements: spillTables },
+  { version: 3, name: 'pool', statements: poolTables },
 ];

@@ -1,4 +1,5 @@
 import { domainOf, hostOf } from '../support/hosts.ts';
+import { ipDemand, ipHistory, ipPurchases, ipScore, ipSignal } from './records/address.ts';
 import { deadLetter } from './records/dead-letter.ts';
 import { document, draft } from './records/document.ts';
 import { fetch } from './records/fetch.ts';
@@ -20,6 +21,9 @@ const table = <Value>(topic: Omit<Definition<Value>, 'readers'>): Topic<Value> =
   readers: [],
 });
 
+/** All demand has this key, and the worker that holds its partition is the fleet's one supplier. */
+export const SUPPLIER_KEY = 'supplier';
+
 export const topics = {
   seeds: log({
     name: 'seeds',
@@ -34,9 +38,14 @@ export const topics = {
   corpus: log({ name: 'corpus', readers: ['sink'], shape: document, keyOf: ({ id }) => id, fromText: JSON.parse }),
   fetches: log({ name: 'fetches', readers: ['sink'], shape: fetch, keyOf: ({ domain }) => domain }),
   verdicts: log({ name: 'verdicts', readers: ['sink'], shape: verdict, keyOf: ({ host }) => domainOf(host) }),
+  ipSignals: log({ name: 'ip-signals', readers: ['ip-health'], shape: ipSignal, keyOf: ({ address }) => address }),
+  ipHistory: log({ name: 'ip-history', readers: ['sink'], shape: ipHistory, keyOf: ({ address }) => address }),
+  ipDemand: log({ name: 'ip-demand', readers: ['ip-supply'], shape: ipDemand, keyOf: () => SUPPLIER_KEY }),
   deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
 
   frontierPlace: table({ name: 'frontier-place', shape: frontierPlace, keyOf: ({ id }) => id }),
+  ipScores: table({ name: 'ip-scores', shape: ipScore, keyOf: ({ address }) => address }),
+  ipPurchases: table({ name: 'ip-purchases', shape: ipPurchases, keyOf: ({ source }) => source }),
   jobs: table({ name: 'jobs', shape: jobRecord, keyOf: ({ name }) => name }),
   workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
 };

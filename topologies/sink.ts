@@ -41,6 +41,7 @@ export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hu
         store(input, topics.corpus, 'corpus_rows'),
         store(input, topics.fetches, 'fetches_rows'),
         store(input, topics.verdicts, 'verdicts_rows'),
+        store(input, topics.ipHistory, 'ip_scores_rows'),
         store(input, topics.deadLetters, 'dead_letters_rows', (letter) => ({
           ...letter,
           link: letter.link ? JSON.stringify(letter.link) : '',

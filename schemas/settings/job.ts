@@ -6,6 +6,7 @@ import { corpusFields } from './corpus.ts';
 import { headers, headerValue } from './headers.ts';
 import { choice, count, duration, list, positive, section, toggle } from './kinds.ts';
 import { limits } from './limits.ts';
+import { poolJobFields } from './pool.ts';
 
 export const urlPattern = () =>
   z.string().check(({ value, issues }) => {
@@ -51,6 +52,7 @@ export const jobFields = {
     .describe('`maxRate`, `maxConnections`, `timeout` and `headers` for one host, or for `*.example.org`.'),
   limits: limits.prefault({}),
   ...corpusFields,
+  ...poolJobFields,
 };
 
 export const jobSettings = section(jobFields);

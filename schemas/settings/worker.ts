@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isCidr } from '../../support/cidr.ts';
 import { control } from './control.ts';
 import { choice, count, duration, list, section } from './kinds.ts';
+import { poolWorkerFields } from './pool.ts';
 
 /** What belongs to one process, whichever jobs it serves. */
 export const workerFields = {
@@ -19,6 +20,7 @@ export const workerFields = {
   logLevel: choice('debug', 'info', 'warn', 'error').prefault('info').describe('The least that is logged.'),
   logFormat: choice('text', 'json').prefault('text').describe('`json` logs one object a line.'),
   control: control.prefault({}),
+  ...poolWorkerFields,
 };
 
 export const workerSettings = section(workerFields);
