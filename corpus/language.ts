@@ -1,8 +1,11 @@
 import type { FastTextModel } from 'fasttext.wasm.js';
 
 /** The model's cost grows with its input, and a few stretches from all over a text tell as much as the whole. */
-const STRETCHES = 8;
-const STRETCH_LENGTH = 100;
+const STRETCH_LENGTH = 70;
+const GLANCE_STRETCHES = 5;
+/** A text that a glance leaves in doubt gets a longer look. */
+const SURE_SCORE = 0.9;
+const FULL_STRETCHES = 20;
 const MIN_PROSE_LINE_LENGTH = 40;
 const FENCE = /^[-\d. ]*```/;
 /** The labels are Wikipedia's, and these two are not the ISO 639 codes of their languages. */
@@ -11,14 +14,26 @@ const ISO_CODES = new Map([
   ['bh', 'bho'],
 ]);
 
-let model: Promise<FastTextModel> | undefined;
+export interface LanguageGuess {
+  language: string;
+  score: number;
+}
+
+let loading: Promise<FastTextModel> | undefined;
 
 /** Names a text's language with fastText's `lid.176` model, which each thread loads on first use. */
-export async function identifyLanguage(markdown: string): Promise<{ language: string; score: number }> {
-  const sample = sampleOf(markdown);
-  if (!/\p{L}/u.test(sample)) return { language: 'und', score: 0 };
-  model ??= import('fasttext.wasm.js').then(async ({ getLIDModel }) => (await getLIDModel()).load());
-  const predictions = (await model).predict(sample, 1, 0);
+export async function identifyLanguage(markdown: string): Promise<LanguageGuess> {
+  const prose = proseOf(markdown);
+  if (!/\p{L}/u.test(prose)) return { language: 'und', score: 0 };
+  loading ??= import('fasttext.wasm.js').then(async ({ getLIDModel }) => (await getLIDModel()).load());
+  const model = await loading;
+  const glance = predict(model, sampleOf(prose, GLANCE_STRETCHES));
+  const isSettled = glance.score >= SURE_SCORE || prose.length <= GLANCE_STRETCHES * STRETCH_LENGTH;
+  return isSettled ? glance : predict(model, sampleOf(prose, FULL_STRETCHES));
+}
+
+function predict(model: FastTextModel, sample: string): LanguageGuess {
+  const predictions = model.predict(sample, 1, 0);
   const [score, label] = predictions.size() > 0 ? predictions.get(0) : [0, 'und'];
   // The vector lives in WebAssembly memory, which the garbage collector does not free.
   predictions.delete();
@@ -26,8 +41,8 @@ export async function identifyLanguage(markdown: string): Promise<{ language: st
   return { language: ISO_CODES.get(code) ?? code, score: Math.min(1, Math.round(score * 1000) / 1000) };
 }
 
-/** Even stretches of the paragraphs. Code, tables and short lines count only on a page that has little else. */
-function sampleOf(markdown: string): string {
+/** The paragraphs. Code, tables and short lines count only on a page that has little else. */
+function proseOf(markdown: string): string {
   let inCode = false;
   const lines = markdown.split('\n').filter((line) => {
     if (!FENCE.test(line)) return !inCode;
@@ -35,9 +50,12 @@ function sampleOf(markdown: string): string {
     return false;
   });
   const prose = lines.filter(isProse).join(' ');
-  const text = prose.length >= 2 * STRETCH_LENGTH ? prose : lines.join(' ').trim() || markdown;
-  const step = Math.max(STRETCH_LENGTH, Math.floor(text.length / STRETCHES));
-  const stretches = Array.from({ length: STRETCHES }, (_, index) =>
+  return prose.length >= 3 * STRETCH_LENGTH ? prose : lines.join(' ').trim() || markdown;
+}
+
+function sampleOf(text: string, count: number): string {
+  const step = Math.max(STRETCH_LENGTH, Math.floor(text.length / count));
+  const stretches = Array.from({ length: count }, (_, index) =>
     text.slice(index * step, index * step + STRETCH_LENGTH),
   );
   const sample = stretches.join(step > STRETCH_LENGTH ? ' ' : '');

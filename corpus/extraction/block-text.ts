@@ -29,5 +29,6 @@ export function listingText(bytes: Buffer, block: Block): string {
     .trimEnd();
 }
 
-/** Hidden words inside a visible sentence are tooltips, or bait for copiers. */
-const isShown = (run: Run, block: Block): boolean => !(run.part.within & ~block.leaf.within & Within.hidden);
+/** Hidden words inside a visible sentence are tooltips, icon names or a formula's second copy. */
+const isShown = (run: Run, block: Block): boolean =>
+  !(run.part.within & ~block.leaf.within & (Within.hidden | Within.ariaHidden));

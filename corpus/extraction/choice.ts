@@ -17,6 +17,8 @@ const LONG_TEXT_BYTES = 5000;
 /** The same holds for a shorter text that fills this share of an element. */
 const SOLID_SHARE = 0.6;
 const SOLID_LEVELS = 4;
+/** A link longer than this is probably one that was never closed. */
+const MAX_LINK_BYTES = 100;
 /** A byline and a date may stand between a title and its text. */
 const TITLE_REACH_BLOCKS = 8;
 const MANUAL_BLOCKS_PER_CODE = 25;
@@ -25,17 +27,24 @@ const MANUAL_BLOCKS_PER_CODE = 25;
  * Turns the model's chances into a choice of blocks. The model learnt from large commercial pages,
  * so where a page's own markup leaves no doubt, the markup decides.
  */
-export function choose(survey: Survey, chances: ArrayLike<number>): Block[] {
-  const threshold = bestThreshold(survey.candidates, chances);
+export function choose(survey: Survey, judge: () => ArrayLike<number>): Block[] {
   // A page with nearly all of its prose in furniture has misused the tag, or never closed it.
   const trustsFurniture = survey.proseInFurniture < Math.max(1000, 0.8 * survey.prose.total);
-  const likely = new Set(
-    survey.candidates.filter(
-      ({ block }, row) => (chances[row] ?? 0) >= threshold && !(trustsFurniture && isFurniture(block)),
-    ),
-  );
-  const isKept = trustsFurniture && isSimple(survey) ? simplePageRule(survey, likely) : fullPageRule(survey, likely);
+  let likely: Set<Candidate> | undefined;
+  // Asked for lazily: the markup of a simple page often settles every block.
+  const likelyOnes = () => {
+    likely ??= likelyAmong(survey.candidates, judge(), trustsFurniture);
+    return likely;
+  };
+  const isKept =
+    trustsFurniture && isSimple(survey) ? simplePageRule(survey, likelyOnes) : fullPageRule(survey, likelyOnes());
   return survey.candidates.filter(isKept).map(({ block }) => block);
+}
+
+function likelyAmong(candidates: Candidate[], chances: ArrayLike<number>, trustsFurniture: boolean): Set<Candidate> {
+  const threshold = bestThreshold(candidates, chances);
+  const likely = candidates.filter((_, row) => (chances[row] ?? 0) >= threshold);
+  return new Set(trustsFurniture ? likely.filter(({ block }) => !isFurniture(block)) : likely);
 }
 
 const isFurniture = ({ box }: Block) => (box.within & FURNITURE) !== 0 && !(box.within & CONTENT);
@@ -65,14 +74,17 @@ function isSimple({ candidates }: Survey): boolean {
 }
 
 /** Keeps all the text of the article, the main element or else the body, however short or odd. */
-function simplePageRule({ candidates }: Survey, likely: Set<Candidate>) {
+function simplePageRule({ candidates }: Survey, likelyOnes: () => Set<Candidate>) {
   const hasContent = candidates.some(({ block }) => block.box.within & CONTENT && isText(block));
   return (candidate: Candidate): boolean => {
     const { block, box } = candidate;
     if (block.box.within & FURNITURE) return false;
     const isInPlace = !hasContent || (block.box.within & CONTENT) !== 0;
     const isProse = isText(block) && box.worst > BOILERPLATE_LEANING;
-    return (isInPlace && isProse) || (likely.has(candidate) && (isProse || proseOf(block) > 0));
+    return (
+      (isInPlace && isProse) ||
+      ((isProse || proseOf(block) > 0 || block.size > MAX_LINK_BYTES) && likelyOnes().has(candidate))
+    );
   };
 }
 
@@ -129,7 +141,8 @@ function isOwnParagraph({ box, size, linkSize }: Block, densest: Part | undefine
   return isBare && box.parent === densest && ((densest?.own ?? 0) & CONTENT) !== 0;
 }
 
-function isText({ box, runs, size, linkSize }: Block): boolean {
+/** Whether the markup alone says that a block is running text. */
+export function isText({ box, runs, size, linkSize }: Block): boolean {
   const isContent = (box.within & CONTENT) !== 0;
   if (runs.every(({ part }) => part.within & NOT_TEXT) || (box.within & Within.header && !isContent)) return false;
   if (linkSize < 0.8 * size) return true;

@@ -5,6 +5,7 @@ const MAX_BLOCKS_IN_CELL = 4;
 const MAX_CELL_BYTES = 1500;
 const MAX_COLSPAN = 20;
 const MAX_COLUMNS = 100;
+const MAX_BLANKS_PER_CELL = 4;
 
 /** Undefined is a blank. */
 type Cell = Part | undefined;
@@ -21,10 +22,14 @@ interface Table {
 const nameOf = (part: Part) => part.element.tag.name;
 const hasTwoValues = (cells: Cell[]) => cells.filter((cell) => cell && cell.endBlock > cell.firstBlock).length >= 2;
 
-/** Puts a blank wherever a cell spans more columns or rows, so that each value stays under its heading. */
-function alignColumns(table: Table): void {
+/**
+ * Puts a blank wherever a cell spans more columns or rows, so that each value stays under its heading.
+ * Gives up, and returns false, on a table that would be mostly blanks.
+ */
+function alignColumns(table: Table): boolean {
   const takenUntilRow: number[] = [];
-  [...table.rows].forEach(([row, cells], rowNumber) => {
+  let spareBlanks = MAX_COLUMNS;
+  return [...table.rows].every(([row, cells], rowNumber) => {
     const aligned: Cell[] = [];
     for (const cell of cells) {
       while ((takenUntilRow[aligned.length] ?? 0) > rowNumber) aligned.push(undefined);
@@ -36,6 +41,8 @@ function alignColumns(table: Table): void {
     }
     table.rows.set(row, aligned);
     table.columns = Math.max(table.columns, aligned.length);
+    spareBlanks += MAX_BLANKS_PER_CELL * cells.length - aligned.length;
+    return spareBlanks >= 0 && table.columns <= MAX_COLUMNS;
   });
 }
 
@@ -79,8 +86,7 @@ export class Tables {
     const places = new Map<Block, { table: Table; row: Part }>();
     for (const table of this.findTables()) {
       if (table.isLayout || table.rows.size < 2 || ![...table.rows.values()].some(hasTwoValues)) continue;
-      alignColumns(table);
-      if (table.columns > MAX_COLUMNS) continue;
+      if (!alignColumns(table)) continue;
       for (const [row, cells] of table.rows) {
         for (const block of cells.flatMap((cell) => this.blocksOf(cell))) places.set(block, { table, row });
       }

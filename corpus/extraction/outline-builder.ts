@@ -45,6 +45,8 @@ const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const PERMALINK_SIGN = /^\s*[¶#§🔗⚓\u200b]\s*$/u;
 const NUMBER_SIGN = 35;
 
+const countOf = (value: string) => Number(/^\s*(\d{1,6})(?!\d)/.exec(value)?.[1] ?? 1);
+
 /** Cuts a page's visible text into blocks, as its elements go by. */
 export class OutlineBuilder {
   readonly outline: Outline;
@@ -67,9 +69,9 @@ export class OutlineBuilder {
     part.idStart = attributes.startOf(Attribute.id);
     part.idEnd = attributes.endOf(Attribute.id);
     if (part.own & Within.link) this.isNewLink = true;
-    if (attributes.has(Attribute.colspan)) part.count = Number.parseInt(attributes.get(Attribute.colspan), 10) || 1;
-    if (attributes.has(Attribute.rowspan)) part.rowSpan = Number.parseInt(attributes.get(Attribute.rowspan), 10) || 1;
-    if (attributes.has(Attribute.start)) part.count = Number.parseInt(attributes.get(Attribute.start), 10) || 1;
+    if (attributes.has(Attribute.colspan)) part.count = countOf(attributes.get(Attribute.colspan));
+    if (attributes.has(Attribute.rowspan)) part.rowSpan = countOf(attributes.get(Attribute.rowspan));
+    if (attributes.has(Attribute.start)) part.count = countOf(attributes.get(Attribute.start));
 
     const { name, traits } = element.tag;
     if (name === 'img') part.imageCount = 1;

@@ -38,6 +38,10 @@ export class Declarations {
       case 'input':
         this.hasPasswordField ||= attributes.get(Attribute.type).toLowerCase() === 'password';
         break;
+      case 'a':
+        // An author's box often goes on, after the linked name, with badges and dates.
+        if (this.capture?.name === 'author') this.capture = { element, name: 'author', text: '' };
+        break;
       case 'time':
         this.mark('time', attributes.get(Attribute.datetime));
         break;

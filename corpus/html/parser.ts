@@ -7,6 +7,7 @@ import {
   FOREIGN,
   FORMATTING,
   HEADING,
+  RAW,
   SCOPE,
   TABLE_PART,
   type Tag,
@@ -24,6 +25,8 @@ export interface HtmlHandler {
 
 /** Sloppy pages leave thousands of tags unclosed and browsers show them, so the limit allows this many for a level. */
 const UNCLOSED_TAGS_PER_LEVEL = 32;
+/** Bounds the memory that one page can take. */
+const MAX_ELEMENTS = 300_000;
 
 const BODY = tagNamed('body');
 const PARAGRAPH = tagNamed('p');
@@ -73,7 +76,9 @@ class Nester implements TokenHandler {
     else if (tag.name === 'rt' && this.current.tag === tag) this.pop();
 
     this.push(tag, attributes);
-    const isEmpty = tag.traits & VOID || tag.name === 'html' || (selfClosing && this.foreignCount > 0);
+    // XHTML writes `<script/>`, which as HTML would swallow the text after it.
+    const closesItself = selfClosing && (this.foreignCount > 0 || tag.traits & RAW);
+    const isEmpty = tag.traits & VOID || tag.name === 'html' || closesItself;
     if (isEmpty) this.pop();
     return !isEmpty;
   }
@@ -165,6 +170,9 @@ class Nester implements TokenHandler {
     const element = new Element(tag, this.current, this.count++);
     if (element.depth > this.maxDepth) {
       throw new UnreadablePage('nesting-too-deep', `more than ${this.maxDepth} elements are open at once`);
+    }
+    if (this.count > MAX_ELEMENTS) {
+      throw new UnreadablePage('too-many-elements', `the page has more than ${MAX_ELEMENTS} elements`);
     }
     if (!(tag.traits & VOID)) {
       element.outerNamesake = this.openOne(tag);

@@ -3,7 +3,7 @@ import { extendHash } from './hash.ts';
 import { RAW, type Tag, tagByHash } from './tags.ts';
 
 export interface TokenHandler {
-  /** Returns whether the element is still open, which a `<title/>` in SVG is not. */
+  /** Returns whether the element is still open, which a `<script/>` is not. */
   startTag(tag: Tag, attributes: Attributes, selfClosing: boolean): boolean;
   endTag(tag: Tag): void;
   /** A stretch of the page's bytes, with entities still in it. */
@@ -28,6 +28,8 @@ export class Tokenizer {
   private readonly page: string;
   private readonly handler: TokenHandler;
   private readonly attributes: Attributes;
+  /** Names whose end tag is known to be missing from here on. Searching for each again would be quadratic. */
+  private readonly neverClosed = new Set<string>();
 
   constructor(bytes: Buffer, handler: TokenHandler) {
     this.bytes = bytes;
@@ -115,9 +117,6 @@ export class Tokenizer {
     this.handler.endTag(tag);
     return end;
   }
-
-  /** Names whose end tag is known to be missing from here on. Searching for each again would be quadratic. */
-  private readonly neverClosed = new Set<string>();
 
   private findEndTag(name: string, from: number): number {
     const { page } = this;

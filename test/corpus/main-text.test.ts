@@ -34,6 +34,8 @@ describe('Markdown', () => {
     ['row spans', '<table><tr><td rowspan=2>A<td>1<tr><td>2</table>', '| A | 1 |\n| --- | --- |\n|  | 2 |'],
     ['layout tables', '<table><tr><td><h2>A</h2><p>B<td>C<tr><td>D<td>E</table>', '## A\n\nB\n\nC\n\nD\n\nE'],
     ['no permalink signs', '<h2>Use<a href="#use">¶</a></h2><p>Text', '## Use\n\nText'],
+    ['a formula once', '<p>Let <math><mi>x</mi></math><span aria-hidden=true>x</span> be', 'Let x be'],
+    ['text after an XHTML script', '<script src="a.js"/><p>Text', 'Text'],
     ['no ruby notes', '<p><ruby>水車<rp>(</rp><rt>すいしゃ</rt><rp>)</rp></ruby>です。', '水車です。'],
     [
       'nothing unseen',
@@ -95,6 +97,15 @@ test('a reference page keeps its shortest entries', async () => {
   expect(text.match(/mill\.turn/g)).toHaveLength(60);
   expect(text.match(/Old\./g)).toHaveLength(20);
   expect(text).not.toContain('Section');
+});
+
+test('a link that is never closed does not swallow the text', async () => {
+  expect(await textOf(`<a href="/">Home<p>${PROSE.en} ${PROSE.en}`)).toContain(PROSE.en);
+});
+
+test('a page too long for the model is read by its markup', async () => {
+  const text = await textOf(`<nav>${menu(5)}</nav>${repeat(31_000, (index) => `<p class="k${index % 50}x">Line`)}`);
+  expect(text).toBe(Array(31_000).fill('Line').join('\n\n'));
 });
 
 test('a menu that is never closed does not swallow the text', async () => {

@@ -59,6 +59,7 @@ describe('formats', { timeout: 60_000 }, () => {
     ['damaged-pdf', 'junk', 'application/pdf'],
     ['nesting-too-deep', '<div>'.repeat(100_000), 'text/html'],
     ['nesting-too-deep', '<b>x'.repeat(100_000), 'text/html'],
+    ['too-many-elements', '<br>'.repeat(300_001), 'text/html'],
     ['too-many-links', '<a href=x>x</a>'.repeat(50_001), 'text/html'],
   ])('%s (case %#)', async (reason, body, type) => {
     await expect(read(body, type)).rejects.toMatchObject({ name: 'UnreadablePage', reason });
