@@ -1,6 +1,7 @@
 import { crawlTables } from './migrations/001-crawl.ts';
 import { spillTables } from './migrations/002-spill.ts';
 import { poolTables } from './migrations/003-pool.ts';
+import { rateTables } from './migrations/004-rates.ts';
 
 export interface Migration {
   version: number;
@@ -14,4 +15,5 @@ export const migrations: Migration[] = [
   { version: 1, name: 'crawl', statements: crawlTables },
   { version: 2, name: 'spill', statements: spillTables },
   { version: 3, name: 'pool', statements: poolTables },
+  { version: 4, name: 'rates', statements: rateTables },
 ];

@@ -5,11 +5,14 @@ import { document, draft } from './records/document.ts';
 import { fetch } from './records/fetch.ts';
 import { frontierPlace } from './records/frontier-place.ts';
 import { heartbeat } from './records/heartbeat.ts';
+import { hostWindow } from './records/host-window.ts';
 import { jobRecord } from './records/job.ts';
 import { link } from './records/link.ts';
 import { page } from './records/page.ts';
+import { rate } from './records/rate.ts';
 import { seed } from './records/seed.ts';
 import { verdict } from './records/verdict.ts';
+import { watermark } from './records/watermark.ts';
 import type { Topic } from './topic.ts';
 
 type Definition<Value> = Omit<Topic<Value>, 'kind'>;
@@ -41,12 +44,16 @@ export const topics = {
   ipSignals: log({ name: 'ip-signals', readers: ['ip-health'], shape: ipSignal, keyOf: ({ address }) => address }),
   ipHistory: log({ name: 'ip-history', readers: ['sink'], shape: ipHistory, keyOf: ({ address }) => address }),
   ipDemand: log({ name: 'ip-demand', readers: ['ip-supply'], shape: ipDemand, keyOf: () => SUPPLIER_KEY }),
+  hostWindows: log({ name: 'host-windows', readers: ['sink'], shape: hostWindow, keyOf: ({ domain }) => domain }),
+  rateDecisions: log({ name: 'rate-decisions', readers: ['sink'], shape: rate, keyOf: ({ host }) => domainOf(host) }),
   deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
 
   frontierPlace: table({ name: 'frontier-place', shape: frontierPlace, keyOf: ({ id }) => id }),
   ipScores: table({ name: 'ip-scores', shape: ipScore, keyOf: ({ address }) => address }),
   ipPurchases: table({ name: 'ip-purchases', shape: ipPurchases, keyOf: ({ source }) => source }),
   jobs: table({ name: 'jobs', shape: jobRecord, keyOf: ({ name }) => name }),
+  rates: table({ name: 'rates', shape: rate, keyOf: ({ host }) => host }),
+  watermarks: table({ name: 'watermarks', shape: watermark, keyOf: ({ reader }) => reader }),
   workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
 };
 

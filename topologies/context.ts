@@ -17,7 +17,7 @@ export interface StageContext extends Pick<Backends, 'frontier' | 'claims' | 'wa
   jobs: JobTable;
   log: Log;
   createHttp(): Http;
-  /** Emits while someone waits for the pipeline to drain, so that nothing sits out its batching time. */
+  /** Emits a stage's name while someone waits for it to drain, so that nothing sits out its batching time. */
   hurry$: Observable<unknown>;
   /** The crawl stage sets this, for the worker's heartbeat. */
   crawlLoad?: () => CrawlLoad;

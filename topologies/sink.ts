@@ -42,6 +42,8 @@ export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hu
         store(input, topics.fetches, 'fetches_rows'),
         store(input, topics.verdicts, 'verdicts_rows'),
         store(input, topics.ipHistory, 'ip_scores_rows'),
+        store(input, topics.hostWindows, 'host_windows_rows'),
+        store(input, topics.rateDecisions, 'rates_rows', ({ memory: _, ...decision }) => decision),
         store(input, topics.deadLetters, 'dead_letters_rows', (letter) => ({
           ...letter,
           link: letter.link ? JSON.stringify(letter.link) : '',

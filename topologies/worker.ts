@@ -48,7 +48,7 @@ export async function startWorker({
   const chosen = chooseStages(stages);
   const names = chosen.map(([name]) => name);
   const jobs = new JobTable(records, { givenByJob: settings.givenByJob, fetches: names.includes('crawl'), log });
-  const hurry$ = new Subject<void>();
+  const hurry$ = new Subject<string>();
   const context: StageContext = {
     workerId: `${hostname()}-${randomBytes(3).toString('hex')}`,
     settings: settings.worker,
@@ -91,7 +91,7 @@ export async function startWorker({
       topicsReadBy(name).map(async (topic) => {
         const { end } = await records.bus.position(name, topic.name);
         await until(async () => {
-          hurry$.next();
+          hurry$.next(name);
           return failed || (await records.bus.position(name, topic.name)).committed >= end;
         }, DRAIN_POLL_MS);
       }),

@@ -1,0 +1,119 @@
+import fc from 'fast-check';
+import { Subject } from 'rxjs';
+import { expect, test } from 'vitest';
+import { write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
+import { windowed } from '../../topologies/windowed.ts';
+import { START, stopTime, TopologyDriver } from '../support/topology-driver.ts';
+
+const events = { name: 'events' };
+const counts = { name: 'counts', keyOf: ({ key }) => key };
+
+function counting({ stored = [], position = async () => ({}) } = {}) {
+  const hurry$ = new Subject();
+  const records = { readTable: async () => stored, bus: { position } };
+  const batch$ = new Subject();
+  const driver = new TopologyDriver({
+    build: (input) =>
+      windowed(
+        { ...input, from: () => batch$ },
+        { records, hurry$ },
+        {
+          stage: 'count',
+          topic: events,
+          sizeMs: 1000,
+          graceMs: 200,
+          timeOf: ({ at }) => START + at,
+          keyOf: ({ key = 'a' }) => key,
+          add: (sum = 0) => sum + 1,
+          onClosed: (windows) => windows.map(({ key, start, sum }) => write(counts, { key, at: start - START, sum })),
+        },
+      ),
+  });
+  const fates = [];
+  function send(values) {
+    const index = fates.push('held') - 1;
+    const settle = (fate) => () => fates.splice(index, 1, fate);
+    batch$.next({ partition: 0, values, receipt: settle('done'), abandon: settle('abandoned') });
+    return driver.advance();
+  }
+  return { driver, hurry$, fates, send, sums: () => driver.read(counts).map(({ at, sum }) => [at, sum]) };
+}
+
+const at = (...times) => times.map((time) => ({ at: time }));
+
+test('a window waits out the grace, holds its receipts, and takes nothing once closed', async () => {
+  stopTime();
+  const { send, sums, fates } = counting();
+  await send(at(100, 1100));
+  await send(at(900));
+  expect([sums(), fates]).toEqual([[], ['held', 'held']]);
+  await send(at(1200, 950));
+  expect([sums(), fates]).toEqual([[[0, 2]], ['held', 'done', 'held']]);
+});
+
+test('silence closes a window, but not while the bus is out of reach', async () => {
+  stopTime();
+  let reachable = false;
+  const { send, sums, driver } = counting({ position: async () => reachable || Promise.reject(new Error('down')) });
+  await send(at(100));
+  await driver.advance(10_000);
+  expect(sums()).toEqual([]);
+  reachable = true;
+  await driver.advance(1200);
+  expect(sums()).toEqual([[0, 1]]);
+});
+
+test('only the draining of its own stage closes a window early', async () => {
+  stopTime();
+  const { send, sums, hurry$, fates } = counting();
+  await send(at(100));
+  hurry$.next('parse');
+  expect(sums()).toEqual([]);
+  hurry$.next('count');
+  expect([sums(), fates]).toEqual([[[0, 1]], ['done']]);
+});
+
+test('a time from a broken clock makes nothing late', async () => {
+  stopTime();
+  const { send, sums } = counting();
+  await send(at(100, 1e12, 200, 5000));
+  expect(sums()).toEqual([[0, 2]]);
+});
+
+test('the open windows of a lost partition are left to its next owner', async () => {
+  stopTime();
+  const { send, sums, fates, driver } = counting();
+  await send(at(100));
+  driver.assign([]);
+  await send(at(200));
+  await driver.advance(5000);
+  expect([sums(), fates]).toEqual([[], ['abandoned', 'abandoned']]);
+});
+
+test('a replay from the committed offset changes no window, however it is cut into batches', async () => {
+  stopTime();
+  const step = fc.record({ key: fc.constantFrom('a', 'b'), gap: fc.nat(500), delay: fc.nat(400) });
+  const size = fc.integer({ min: 1, max: 7 });
+  async function run(log, batchSize, stored) {
+    const reader = counting({ stored });
+    for (let start = 0; start < log.length; start += batchSize) await reader.send(log.slice(start, start + batchSize));
+    reader.driver.assign([]);
+    const done = [...reader.fates, 'end'].findIndex((fate) => fate !== 'done');
+    const watermarks = reader.driver.read(topics.watermarks).slice(-1);
+    return { windows: reader.driver.read(counts), committed: Math.min(log.length, done * batchSize), watermarks };
+  }
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 20 }), fc.nat(), size, size, async (steps, cut, first, second) => {
+      let time = 400;
+      const log = steps.map(({ key, gap, delay }) => {
+        time += gap;
+        return { key, at: time - delay };
+      });
+      const before = await run(log.slice(0, cut % log.length), first);
+      const after = await run(log.slice(before.committed), second, before.watermarks);
+      expect([...before.windows, ...after.windows]).toEqual((await run(log, 1000)).windows);
+    }),
+    { seed: 3, numRuns: 150 },
+  );
+});
