@@ -12,7 +12,9 @@ import { Producer } from './producer.ts';
 import { type KafkaSecurity, kafkaSecurityFromEnv } from './security.ts';
 import { Tables } from './tables.ts';
 import type { TopicOptions } from './topic-plan.ts';
+import { topicSettingsFromEnv } from './topic-settings.ts';
 
+/** Retention and replication that are not given here come from the environment. */
 export interface KafkaBusOptions extends TopicOptions {
   /** Each is HOST:PORT. One that answers is enough. */
   brokers: readonly string[];
@@ -48,9 +50,10 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<Bus> {
   const { namespace, topics, log, security = kafkaSecurityFromEnv(process.env) } = options;
   const seeds = options.brokers.map(parseBroker);
   if (seeds.length === 0) throw new UsageError('No Kafka broker is given.');
+  const topicOptions = { ...topicSettingsFromEnv(process.env, topics), ...options };
   const cluster = new Cluster(seeds, namespace, security, log);
   const partitions = await checkReachable(cluster, seeds)
-    .then(() => ensureTopics(cluster, options, log))
+    .then(() => ensureTopics(cluster, topicOptions, log))
     .catch((error) => {
       cluster.close();
       throw error;

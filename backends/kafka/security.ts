@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type SecureContextOptions } from 'node:tls';
 import { messageOf, UsageError } from '../../support/errors.ts';
+import type { Env } from '../environment.ts';
 
 const MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
@@ -10,13 +11,14 @@ export interface KafkaSecurity {
   sasl?: { mechanism: (typeof MECHANISMS)[number]; username: string; password: string };
 }
 
-type Env = Record<string, string | undefined>;
+/** OpenSSL needs real line feeds, which a variable or an old editor may have spelled otherwise. */
+const withLineFeeds = (pem: string) => pem.replace(/\r\n?|\\n/g, '\n');
 
 /** A variable holds PEM text, or the path of a file that does. */
 function readPem(env: Env, name: string): string | undefined {
   const value = env[name];
   if (!value) return undefined;
-  if (value.includes('-----BEGIN ')) return value;
+  if (value.includes('-----BEGIN ')) return withLineFeeds(value);
   let text: string;
   try {
     text = readFileSync(value, 'utf8');
@@ -25,7 +27,7 @@ function readPem(env: Env, name: string): string | undefined {
     throw new UsageError(`${name} is neither PEM text nor a readable file (${(error as NodeJS.ErrnoException).code}).`);
   }
   if (!text.includes('-----BEGIN ')) throw new UsageError(`${name} names ${value}, which is not a PEM file.`);
-  return text;
+  return withLineFeeds(text);
 }
 
 function tlsFromEnv(env: Env): KafkaSecurity['tls'] {

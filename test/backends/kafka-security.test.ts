@@ -156,6 +156,11 @@ describe('kafkaSecurityFromEnv', () => {
     expect(kafkaSecurityFromEnv({ WEIR_KAFKA_CA: broker.cert }).tls.ca).toBe(readFileSync(broker.cert, 'utf8'));
   });
 
+  it.each(['\r\n', '\r', '\\n'])('takes %j for a line end', (lineEnd) => {
+    const pem = readFileSync(broker.cert, 'utf8');
+    expect(kafkaSecurityFromEnv({ WEIR_KAFKA_CA: pem.replaceAll('\n', lineEnd) }).tls.ca).toBe(pem);
+  });
+
   it.each([
     [{ WEIR_KAFKA_TLS: 'maybe' }, 'WEIR_KAFKA_TLS must be true or false'],
     [{ WEIR_KAFKA_TLS: 'false' }, 'WEIR_KAFKA_TLS is off, but'],
