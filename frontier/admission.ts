@@ -2,20 +2,35 @@ import { type Candidate, FencedError } from '../backends/frontier.ts';
 import type { Link } from '../schemas/records/link.ts';
 import { originOf } from '../support/hosts.ts';
 import { encodeQueued } from './entry-codec.ts';
-import { fingerprintOf } from './identity.ts';
+import { fingerprintsOf } from './identity.ts';
 import type { Leases } from './leases.ts';
 import type { Partition } from './partition.ts';
 import { rankOf } from './priority.ts';
 import { orderByRank, shelfOf } from './shelves.ts';
 
-function candidateOf(link: Link, partition: Partition): Candidate {
+function candidateOf(link: Link, partition: Partition): Candidate & { link: Link; implied: bigint[] } {
+  const [fingerprint, ...implied] = fingerprintsOf(link, partition.jobs.get(link.job).settings.maxDepth);
   const entry = {
     shelf: shelfOf('ready', link.job),
     origin: originOf(link.url),
     order: orderByRank(rankOf(link), partition.nextSequence()),
     payload: encodeQueued({ link, spent: 0, history: [] }),
   };
-  return { fingerprint: fingerprintOf(link), entry };
+  return { link, fingerprint, implied, entry };
+}
+
+async function admitTo(partition: Partition, links: Link[]): Promise<Link[]> {
+  const { frontier, lease } = partition;
+  const all = links.map((link) => candidateOf(link, partition));
+  const implied = new Set(all.flatMap((candidate) => candidate.implied));
+  const candidates = all.filter(({ fingerprint }) => !implied.has(fingerprint));
+  const [isNew] = await Promise.all([
+    frontier.admit(lease, candidates),
+    implied.size > 0 && frontier.apply(lease, { seen: [...implied] }),
+  ]);
+  const admitted = candidates.filter((_, index) => isNew[index]);
+  partition.added(admitted.map(({ entry }) => entry));
+  return admitted.map(({ link }) => link);
 }
 
 /**
@@ -24,12 +39,8 @@ function candidateOf(link: Link, partition: Partition): Candidate {
  */
 export async function admit(links: Link[], number: number, leases: Leases): Promise<Link[] | undefined> {
   for (let partition = await leases.open(number); partition; partition = await leases.open(number)) {
-    const holder = partition;
-    const candidates = links.map((link) => candidateOf(link, holder));
     try {
-      const isNew = await partition.frontier.admit(partition.lease, candidates);
-      partition.added(candidates.filter((_, index) => isNew[index]).map(({ entry }) => entry));
-      return links.filter((_, index) => isNew[index]);
+      return await admitTo(partition, links);
     } catch (error) {
       if (!(error instanceof FencedError)) throw error;
       partition.lose();

@@ -2,7 +2,7 @@ import type { Entry } from '../backends/frontier.ts';
 import type { QueuedUrl } from '../schemas/records/queued-url.ts';
 import { encodeQueued } from './entry-codec.ts';
 import { type Host, isPage } from './host.ts';
-import { fingerprintOf } from './identity.ts';
+import { fingerprintsOf } from './identity.ts';
 import type { Job } from './job.ts';
 import { hostNoteName } from './partition.ts';
 import { counters, type Lane, orderByTime, shelfOf } from './shelves.ts';
@@ -44,7 +44,10 @@ export async function settle(host: Host, { ticket, charged, end, again, finalUrl
       payload: encodeQueued(again.queued),
     });
   }
-  const seen = finalUrl && finalUrl !== link.url ? [fingerprintOf({ ...link, again: '', url: finalUrl })] : [];
+  const seen =
+    finalUrl && finalUrl !== link.url
+      ? fingerprintsOf({ ...link, again: '', url: finalUrl }, charged?.settings.maxDepth)
+      : [];
 
   await partition.record({ remove: [entry], put, seen, counts, notes: charged && noteOn(host) });
   queue.removed(ticket);

@@ -223,6 +223,21 @@ describe('limits', () => {
     expect(await run.progress()).toMatchObject({ state: 'done', fetched: 12 });
   });
 
+  test('under maxDepth a URL is fetched again only if it turns up with more steps left', async () => {
+    const run = await virtualCrawl({ jobs: { default: { maxDepth: 3 } } });
+    run.seed(['http://a.test/']);
+    await run.driver.advance(5000);
+    const [seed] = run.driver.read(topics.links);
+    for (const depths of [[2], [3], [2], [3, 1, 2], [1], [2]]) {
+      run.driver.send(
+        topics.links,
+        depths.map((depth) => ({ ...seed, url: 'http://a.test/x', depth })),
+      );
+      await run.driver.advance(5000);
+    }
+    expect(run.driver.read(topics.pages).map(({ link }) => link.depth)).toEqual([0, 2, 1]);
+  });
+
   test("a seed with an unknown job gets the default job's settings", async () => {
     const run = await virtualCrawl({ jobs: { default: { userAgent: 'house-bot/1' } } });
     run.seed(['http://a.test/'], { job: 'other' });

@@ -34,7 +34,7 @@ export class LinkFinder {
       .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses));
     if (parent.depth >= maxDepth) return moved;
 
-    const setting = `${parent.round} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)} `;
+    const setting = `${this.#standingOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)} `;
     const isNew = ({ href, kind, nofollow }: PageLink) =>
       !nofollow &&
       kind !== 'refresh' &&
@@ -56,8 +56,13 @@ export class LinkFinder {
     const isWanted = ({ url, kind }: Found) =>
       (kind !== 'page' && hostOf(url) === host) || (!refuses(url) && !hasUnreadableExtension(url));
     return found
-      .filter((link) => isWanted(link) && this.#dealtWith.add(`${parent.round} ${link.url}`))
+      .filter((link) => isWanted(link) && this.#dealtWith.add(`${this.#standingOf(parent)} ${link.url}`))
       .map((link) => childOf(parent, link, now));
+  }
+
+  /** Links from parents of the same standing are interchangeable. Depth matters only under a limit. */
+  #standingOf({ round, depth }: Link): string {
+    return this.job.settings.maxDepth === undefined ? round : `${round} ${depth}`;
   }
 
   /** A meta refresh is a redirect: it keeps the depth, and counts a hop. */
