@@ -1,5 +1,6 @@
 export { type CrawlOptions, crawl } from './api/crawl.ts';
 export { exportCorpus } from './api/export.ts';
+export { type Extracted, type ExtractOptions, extract } from './api/extract.ts';
 export { type QueryOptions, query } from './api/query.ts';
 export { type RunOptions, run } from './api/run.ts';
 export { type SeedCounts, type SeedOptions, type SeedSource, seed } from './api/seed.ts';

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { crawlCommand } from './commands/crawl.ts';
 import { demoCommand } from './commands/demo.ts';
 import { exportCommand } from './commands/export.ts';
+import { extractCommand } from './commands/extract.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
 import { seedCommand } from './commands/seed.ts';
@@ -17,5 +18,6 @@ export const commands: ((program: Command) => void)[] = [
   statusCommand,
   sqlCommand,
   exportCommand,
+  extractCommand,
   robotsCommand,
 ];

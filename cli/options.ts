@@ -14,8 +14,15 @@ export const withCommonOptions = (command: Command): Command =>
     .option('--log-level <level>', 'debug, info, warn or error (default: info)')
     .option('--log-format <format>', 'text or json (default: text)');
 
+export const withCorpusOptions = (command: Command): Command =>
+  command
+    .option('--purpose <purpose>', 'training, search or archive: decides which opt-outs apply (default: training)')
+    .option('--filter <filter>', 'default, or none to keep short, low-quality and duplicate text')
+    .option('--languages <codes>', 'languages to keep, such as zh,en (default: all)')
+    .option('--mask <kinds>', 'addresses to replace in the text: email, ip or email,ip');
+
 export const withCrawlOptions = (command: Command): Command =>
-  withCommonOptions(command)
+  withCorpusOptions(withCommonOptions(command))
     .option('--out <file>', "write the job's corpus when the run ends: .jsonl, .jsonl.gz, .parquet or .csv")
     .option('--job <name>', 'jobs have their own settings, seen set and corpus (default: default)')
     .option('--url-column <name>', 'the column of a seed table that holds the URLs')
@@ -32,8 +39,6 @@ export const withCrawlOptions = (command: Command): Command =>
     .option('--retries <n>', 'further attempts after a failure that may pass (default: 3)')
     .option('--allow-net <cidr>', 'a private or loopback range that may be crawled; repeatable', repeated)
     .option('--user-agent <text>', 'the name that sites see and robots.txt is matched against')
-    .option('--purpose <purpose>', 'training, search or archive: decides which opt-outs apply (default: training)')
-    .option('--filter <filter>', 'default, or none to keep short, low-quality and duplicate text')
     .option('--concurrency <n>', 'most open requests over all hosts (default: 512)')
     .option('--threads <n>', 'threads that parse pages (default: one for each core)');
 

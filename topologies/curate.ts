@@ -1,4 +1,6 @@
 import type { Claim, Conflict } from '../backends/claims.ts';
+import { splitFingerprints } from '../corpus/fingerprints.ts';
+import type { JobBook } from '../frontier/job.ts';
 import type { Draft } from '../schemas/records/document.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
@@ -6,20 +8,24 @@ import type { StageContext } from './context.ts';
 import { verdictOn } from './reports.ts';
 import { eachBatch, type Topology } from './topology.ts';
 
+/** A document's id outlives its versions, so neither a new version nor a replay meets another owner. */
 const claimOf = ({ document, fingerprints }: Draft): Claim => ({
   space: document.job,
   owner: document.id,
-  fingerprints: Array.from({ length: fingerprints.length / 8 }, (_, index) => fingerprints.readBigInt64BE(index * 8)),
+  fingerprints: splitFingerprints(fingerprints),
 });
 
-function decide({ document, fetch_id }: Draft, conflict: Conflict | null | undefined, now: number): Write[] {
-  const subject = { job: document.job, url: document.url, fetchId: fetch_id };
-  if (conflict) return [verdictOn(subject, { verdict: 'duplicate', detail: conflict.owner, text: document.text }, now)];
-  return [write(topics.corpus, document), verdictOn(subject, { verdict: 'kept' }, now)];
+function decide({ document, fetch_id }: Draft, conflict: Conflict | null | undefined, jobs: JobBook): Write[] {
+  const { job, url, text } = document;
+  const subject = { job, url, fetchId: fetch_id };
+  if (!conflict) return [write(topics.corpus, document), verdictOn(subject, { verdict: 'kept' }, Date.now())];
+  const verdict = conflict.index === 0 ? 'duplicate' : 'near-duplicate';
+  const keepTextMs = jobs.get(job).settings.keepDropped;
+  return [verdictOn(subject, { verdict, detail: conflict.owner, text, keepTextMs }, Date.now())];
 }
 
 /** documents → corpus, verdicts */
-export function curate({ claims }: Pick<StageContext, 'claims'>): Topology {
+export function curate({ claims, jobs }: Pick<StageContext, 'claims' | 'jobs'>): Topology {
   return {
     name: 'curate',
     batchSize: 200,
@@ -27,7 +33,7 @@ export function curate({ claims }: Pick<StageContext, 'claims'>): Topology {
       input.from(topics.documents).pipe(
         eachBatch(async (drafts) => {
           const conflicts = await claims.claim(drafts.map(claimOf));
-          return drafts.flatMap((draft, index) => decide(draft, conflicts[index], Date.now()));
+          return drafts.flatMap((draft, index) => decide(draft, conflicts[index], jobs));
         }),
       ),
   };

@@ -5,7 +5,7 @@ import { eachBatch, type Topology } from './topology.ts';
 
 /** pages → links, documents, verdicts */
 export function parse({ jobs, settings }: Pick<StageContext, 'jobs' | 'settings'>): Topology {
-  const pool = new ParserPool(jobs, settings.threads);
+  const pool = new ParserPool(jobs, settings);
   return {
     name: 'parse',
     batchSize: 16,

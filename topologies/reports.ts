@@ -14,11 +14,13 @@ export interface Ruling {
   value?: number;
   detail?: string;
   text?: string;
+  keepTextMs?: number;
+  draft?: string;
 }
 
 export function verdictOn(subject: { job: string; url: string; fetchId?: string }, ruling: Ruling, now: number): Write {
   const { job, url, fetchId = '' } = subject;
-  const { verdict, value = null, detail = '', text = '' } = ruling;
+  const { verdict, value = null, detail = '', text = '', keepTextMs, draft = null } = ruling;
   const id = documentId(job, url);
   return write(topics.verdicts, {
     id,
@@ -30,6 +32,8 @@ export function verdictOn(subject: { job: string; url: string; fetchId?: string 
     value,
     detail,
     text,
+    text_expires_at: keepTextMs === undefined ? null : now + keepTextMs,
+    draft,
     decided_at: now,
   });
 }

@@ -55,10 +55,14 @@ export const crawlTables = [
     verdict LowCardinality(String),
     value Nullable(Float64),
     detail String,
-    text String,
+    text String TTL toDateTime(text_expires_at),
+    text_expires_at DateTime64(3, 'UTC') DEFAULT decided_at + INTERVAL 7 DAY,
+    draft String,
     decided_at DateTime64(3, 'UTC')
   ) ENGINE = ReplacingMergeTree(decided_at) ORDER BY (job, id)`,
-  'CREATE VIEW IF NOT EXISTS verdicts AS SELECT * FROM verdicts_rows FINAL',
+  // ClickHouse clears expired text only when it next merges, which may be hours later.
+  `CREATE VIEW IF NOT EXISTS verdicts AS
+    SELECT * REPLACE (if(text_expires_at > now64(3), text, '') AS text) FROM verdicts_rows FINAL`,
 
   `CREATE TABLE IF NOT EXISTS dead_letters_rows (
     id String,

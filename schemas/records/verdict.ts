@@ -15,6 +15,9 @@ export const verdict = record('Verdict', {
   detail: string,
   /** The text that was dropped. Empty for a page that opted out. */
   text: string,
+  text_expires_at: nullable(timestamp),
+  /** For `review`: what to publish to `documents` in order to accept the page, as JSON. */
+  draft: nullable(string),
   decided_at: timestamp,
 });
 

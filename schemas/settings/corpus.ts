@@ -1,8 +1,41 @@
-import { choice } from './kinds.ts';
+import { z } from 'zod';
+import { listedDomain } from '../../support/listed-domain.ts';
+import { choice, duration, list, section } from './kinds.ts';
+import { languageCode, quality } from './quality.ts';
+
+const TEN_YEARS_MS = 3650 * 86_400_000;
+
+const domain = z.string().refine(listedDomain, 'expected a domain such as example.org');
+const keyword = z.coerce.string<string>().regex(/[\p{L}\p{N}]/u, 'expected a word or phrase');
+const paths = () => list(z.string().min(1)).prefault([]);
 
 /** The job settings that decide what enters the corpus. */
 export const corpusFields = {
   filter: choice('default', 'none')
     .prefault('default')
-    .describe('`none` keeps short, low-quality and duplicate text. Opt-outs still hold.'),
+    .describe('`none` keeps short, low-quality and duplicate text. Opt-outs, `languages` and block lists still hold.'),
+  languages: list(languageCode(), { commas: true })
+    .transform((codes) => codes.filter((code) => code !== 'all'))
+    .prefault([])
+    .describe('Languages to keep, as ISO 639 codes. All by default.'),
+  block: section({
+    domains: list(domain, { commas: true }).prefault([]).describe('Store nothing from these or their subdomains.'),
+    keywords: list(keyword).prefault([]).describe('Drop pages that hold one of these words or phrases, in any case.'),
+  }).prefault({}),
+  mask: list(choice('email', 'ip'), { commas: true })
+    .prefault([])
+    .describe('`email` and `ip` replace e-mail addresses and public IP addresses with ones that name nobody.'),
+  keepDropped: duration()
+    .refine((ms) => ms <= TEN_YEARS_MS, 'expected at most 3650d')
+    .prefault('7d')
+    .describe('How long the text of a dropped page stays in `verdicts`.'),
+  quality: quality.prefault({}),
+};
+
+/** These name files, so each worker has its own: publishing a job can make no worker read, write or run one. */
+export const corpusWorkerFields = {
+  blockFiles: section({
+    domains: paths().describe('Files of domains, one a line, added to `block.domains` for every job.'),
+    keywords: paths().describe('Files of keywords, one a line, added to `block.keywords` for every job.'),
+  }).prefault({}),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isCidr } from '../../support/cidr.ts';
 import { control } from './control.ts';
+import { corpusWorkerFields } from './corpus.ts';
 import { choice, count, duration, list, section } from './kinds.ts';
 import { poolWorkerFields } from './pool.ts';
 
@@ -21,6 +22,7 @@ export const workerFields = {
   logFormat: choice('text', 'json').prefault('text').describe('`json` logs one object a line.'),
   control: control.prefault({}),
   ...poolWorkerFields,
+  ...corpusWorkerFields,
 };
 
 export const workerSettings = section(workerFields);

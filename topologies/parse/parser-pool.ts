@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
+import { readBlockFiles } from '../../corpus/judge.ts';
 import type { JobBook } from '../../frontier/job.ts';
 import type { Page } from '../../schemas/records/page.ts';
+import type { WorkerSettings } from '../../schemas/settings/worker.ts';
 import type { Topic, Write } from '../../schemas/topic.ts';
 import { allTopics } from '../../schemas/topics.ts';
 import { withBuffers } from '../../support/buffers.ts';
@@ -21,13 +23,17 @@ export class ParserPool {
   readonly #jobs: JobBook;
   readonly #pool: Piscina<ParserTask, PortableWrite[]>;
 
-  constructor(jobs: JobBook, threads = Math.min(availableParallelism(), MAX_DEFAULT_THREADS)) {
+  constructor(jobs: JobBook, settings: WorkerSettings) {
+    const { threads = Math.min(availableParallelism(), MAX_DEFAULT_THREADS), blockFiles } = settings;
+    // Each thread reads them for itself. A bad one is named here, before anything is fetched.
+    readBlockFiles(blockFiles);
     this.threads = threads;
     this.#jobs = jobs;
     this.#pool = new Piscina({
       filename: new URL('./parser-thread.js', import.meta.url).href,
       minThreads: threads,
       maxThreads: threads,
+      workerData: { blockFiles },
       recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB },
     });

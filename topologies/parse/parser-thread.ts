@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
+import { workerData } from 'piscina';
+import { Judge, readBlockFiles } from '../../corpus/judge.ts';
 import { Job } from '../../frontier/job.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import type { Write } from '../../schemas/topic.ts';
 import { withBuffers } from '../../support/buffers.ts';
 import { LinkFinder } from './link-finder.ts';
-import { parsePage } from './parse-page.ts';
+import { type JobTools, parsePage } from './parse-page.ts';
 
 export interface ParserTask {
   pages: Page[];
@@ -15,18 +17,25 @@ export interface ParserTask {
 /** A write that can cross between threads: it names its topic. */
 export type PortableWrite = Omit<Write, 'topic'> & { topic: string };
 
+const blockList = readBlockFiles(workerData.blockFiles);
+
 /** Any change to a job starts a new finder, since links that were refused before may be wanted now. */
-const finders = new LRUCache<string, LinkFinder>({
+const toolsByRecord = new LRUCache<string, JobTools>({
   max: 32,
-  memoMethod: (record) => new LinkFinder(new Job(JSON.parse(record))),
+  memoMethod(record) {
+    const job = new Job(JSON.parse(record));
+    return { finder: new LinkFinder(job), judge: new Judge(job.settings, blockList) };
+  },
 });
 
 export default async function parsePages({ pages, jobs }: ParserTask): Promise<PortableWrite[]> {
-  const byJob = new Map(jobs.map((record) => finders.memo(record)).map((finder) => [finder.job.name, finder]));
+  const byJob = new Map(
+    jobs.map((record) => toolsByRecord.memo(record)).map((tools) => [tools.finder.job.name, tools]),
+  );
   const writes: PortableWrite[] = [];
   for (const page of pages) {
-    const finder = byJob.get(page.link.job) as LinkFinder;
-    for (const { topic, key, value } of await parsePage(withBuffers(page), finder, Date.now()))
+    const tools = byJob.get(page.link.job) as JobTools;
+    for (const { topic, key, value } of await parsePage(withBuffers(page), tools, Date.now()))
       writes.push({ topic: topic.name, key, value });
   }
   return writes;

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { count, fraction, list, positive, section } from './kinds.ts';
+
+const thresholdFields = {
+  minWords: count().prefault(50).describe('`too-short`: fewest words.'),
+  maxWords: count(1).prefault(1_000_000).describe('`too-long`: most words.'),
+  maxStandInWords: count()
+    .prefault(150)
+    .describe('A longer page is never taken for a `soft-404`, a `login-wall` or a `script-shell`.'),
+  freeRepeats: count().prefault(25).describe('Repeated words that the three rules on repetition do not count.'),
+  maxRepeatedLines: fraction().prefault(0.3).describe('`repeated-lines`: share of words in lines that stood earlier.'),
+  maxRepeatedPhrase: fraction()
+    .prefault(0.18)
+    .describe('`repeated-phrase`: share of words in repeats of the commonest three words in a row.'),
+  maxRepeatedPassages: fraction()
+    .prefault(0.4)
+    .describe('`repeated-passages`: share of words in runs of eight that stood earlier.'),
+  maxEllipsisLines: fraction()
+    .prefault(0.6)
+    .describe('`ellipsis-lines`: share of the text in lines that end in an ellipsis.'),
+  maxShortLines: fraction()
+    .prefault(0.67)
+    .describe('`short-lines`: share of the text in lines of up to 30 characters that hold no sentence.'),
+  minSentenceLines: fraction()
+    .prefault(0.12)
+    .describe('`no-sentences`: share of the text in code, tables and lines that hold the end of a sentence.'),
+  minLetters: fraction().prefault(0.6).describe('`few-letters`: share of letters among the characters of the prose.'),
+  maxSymbols: fraction().prefault(0.1).describe('`symbols`: hashtags and ellipses for each word.'),
+  maxPlaceholderWords: fraction().prefault(0.05).describe('`placeholder-text`: share of words from "lorem ipsum".'),
+  minWordLength: positive().prefault(1.5).describe('`word-length`: least mean. Not for scripts without spaces.'),
+  maxWordLength: positive().prefault(16).describe('`word-length`: greatest mean.'),
+  stopWords: list(z.string(), { commas: true }).prefault([]).describe('Common words, which any prose holds some of.'),
+  minStopWords: count().prefault(2).describe('`no-stop-words`: fewest different `stopWords`, if any are set.'),
+  minLanguageScore: fraction().prefault(0.2).describe("`unsure-language`: least confidence in the text's language."),
+};
+
+export type Thresholds = z.output<z.ZodObject<typeof thresholdFields>>;
+
+const WITHOUT_FULL_STOPS = { minSentenceLines: 0 };
+const BY_LANGUAGE: Record<string, Partial<Thresholds>> = {
+  en: { minWordLength: 2.5, maxWordLength: 10, stopWords: 'the be to of and that have with a in is for'.split(' ') },
+  zh: { maxRepeatedPhrase: 0.2, minSentenceLines: 0.1 },
+  ja: { maxRepeatedPhrase: 0.2, minSentenceLines: 0.1 },
+  th: { maxRepeatedPhrase: 0.2, ...WITHOUT_FULL_STOPS },
+  lo: WITHOUT_FULL_STOPS,
+};
+
+const overrides = section(
+  Object.fromEntries(Object.entries(thresholdFields).map(([name, field]) => [name, field.unwrap().optional()])),
+);
+
+/** Takes `EN`, `zh-CN` and `pt_BR` for their languages. */
+export const languageCode = () =>
+  z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(/^[a-z]{2,3}([-_]\w+)*$/, 'expected an ISO 639 code such as en or zh')
+    .overwrite((tag) => tag.replace(/[-_].*/, ''));
+
+export const quality = section({
+  ...thresholdFields,
+  reviewMargin: fraction()
+    .prefault(0.15)
+    .describe('A page that misses thresholds by no more than this share of them goes to review.'),
+  byLanguage: z
+    .record(languageCode(), overrides)
+    .prefault({})
+    .describe('Any of the thresholds, for one language. These come before the built-in ones for it.'),
+});
+
+export type QualitySettings = z.output<typeof quality>;
+
+const STANDARD: Record<string, unknown> = z.object(thresholdFields).parse({});
+const resolved = new WeakMap<QualitySettings, Map<string, Thresholds>>();
+
+function resolve(settings: QualitySettings, language: string): Thresholds {
+  const changed = Object.entries(settings).filter(([name, value]) => String(value) !== String(STANDARD[name]));
+  return { ...settings, ...BY_LANGUAGE[language], ...Object.fromEntries(changed), ...settings.byLanguage[language] };
+}
+
+/** In rising order: the defaults, the language's own, what the user changed for all languages, and for this one. */
+export function thresholdsFor(settings: QualitySettings, language: string): Thresholds {
+  const known = resolved.get(settings) ?? new Map<string, Thresholds>();
+  const thresholds = known.get(language) ?? resolve(settings, language);
+  resolved.set(settings, known.set(language, thresholds));
+  return thresholds;
+}

@@ -1,0 +1,53 @@
+import { contentHashOf, draftToJson, storableTime } from '../../corpus/draft.ts';
+import { fingerprintsOf } from '../../corpus/fingerprints.ts';
+import { type Judgement, verdictFor } from '../../corpus/judge.ts';
+import type { PageContent } from '../../corpus/page-content.ts';
+import { documentId } from '../../frontier/identity.ts';
+import type { Document, Draft } from '../../schemas/records/document.ts';
+import type { Page } from '../../schemas/records/page.ts';
+import type { JobSettings } from '../../schemas/settings/job.ts';
+import { type Write, write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
+import { hostOf } from '../../support/hosts.ts';
+import { type Ruling, verdictOn } from '../reports.ts';
+
+export const rule = ({ link, url, fetch_id }: Page, ruling: Ruling, now: number): Write =>
+  verdictOn({ job: link.job, url, fetchId: fetch_id }, ruling, now);
+
+/** A page's draft for the curate stage, or the verdict that keeps it out. */
+export function outcomeOf(page: Page, judgement: Judgement, settings: JobSettings, now: number): Write {
+  const { ban, objection, content } = judgement;
+  if (ban) return rule(page, verdictFor(ban), now);
+  if (!objection) return write(topics.documents, draftOf(page, judgement, settings));
+
+  const draft = objection.isDoubtful ? draftToJson(draftOf(page, judgement, settings)) : undefined;
+  return rule(page, { ...verdictFor(objection), text: content.text, keepTextMs: settings.keepDropped, draft }, now);
+}
+
+function draftOf(page: Page, { content, tokens }: Judgement, { filter }: JobSettings): Draft {
+  const document = documentOf(page, content);
+  const fingerprints = filter === 'none' ? Buffer.alloc(0) : fingerprintsOf(document.content_hash, tokens);
+  return { fetch_id: page.fetch_id, link: page.link, document, fingerprints };
+}
+
+const documentOf = ({ link, url, fetched_at }: Page, content: PageContent): Document => ({
+  id: documentId(link.job, url),
+  job: link.job,
+  url,
+  host: hostOf(url),
+  title: content.title,
+  text: content.text,
+  language: content.language,
+  language_score: content.languageScore,
+  word_count: content.wordCount,
+  author: content.author,
+  published_at: storableTime(content.publishedAt),
+  canonical_url: content.canonicalUrl,
+  license: content.license,
+  format: content.format,
+  seed: link.seed,
+  depth: link.depth,
+  fetched_at: new Date(fetched_at).toISOString(),
+  content_hash: contentHashOf(content.text),
+  metadata: link.metadata,
+});
