@@ -2,6 +2,7 @@ import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, WeirError } from '../../support/errors.ts';
 import { isDiskFull, noRoomLeft } from '../disk-full.ts';
+import { ensureFileCanGrow, ensureRoomFor, ensureRoomRemains } from './chdb-room.ts';
 import { type Engine, QueryError, quoteName, type Statement, UnreachableError } from './engine.ts';
 
 export interface Request extends Statement {
@@ -19,6 +20,8 @@ interface Reply {
 
 const NO_OUTPUT = { format: 'Null', settings: {} };
 const START_ATTEMPTS = 6;
+/** In a row, with no insert between. More means that the same rows kill it each time. */
+const MAX_DEATHS = 5;
 const FIRST_START_PAUSE_MS = 100;
 const FORMAT_CLAUSE = /\s+FORMAT\s+(\w+)$/i;
 
@@ -53,16 +56,18 @@ class ChdbProcess {
       this.child.send({ ...request, id }, (error) => error && resolve(undefined));
     });
     this.waiting.delete(id);
+    if (!reply && (await this.kill()) === 'SIGXFSZ') throw noRoomLeft(this.path);
     if (!reply) throw new UnreachableError("The embedded warehouse's process ended");
     if (reply.error !== undefined) throw this.explain(reply.error, request);
     const { buffer, byteOffset, byteLength } = reply.output ?? new Uint8Array();
     return Buffer.from(buffer, byteOffset, byteLength);
   }
 
-  /** Every insert that was acknowledged is on disk, so there is nothing to wait for. */
-  kill(): Promise<void> {
+  /** Every insert that was acknowledged is on disk, so there is nothing to wait for. Gives the signal that ended it. */
+  async kill(): Promise<NodeJS.Signals | null> {
     this.child.kill('SIGKILL');
-    return this.exited;
+    await this.exited;
+    return this.child.signalCode;
   }
 
   private explain(message: string, { rows }: Request): WeirError {
@@ -96,12 +101,15 @@ export function chdbEngine(path: string, database: string): Engine {
   const use = `USE ${quoteName(database)}`;
   let running: Promise<ChdbProcess> | undefined;
   let isClosed = false;
+  let deaths = 0;
 
   async function request(what: Request): Promise<Buffer> {
     if (isClosed) throw new WeirError('The warehouse is closed.');
+    if (deaths >= MAX_DEATHS) throw new WeirError(`The warehouse in ${path} keeps dying. It may be short of memory.`);
     running ??= start(path).then((chdb) => {
       chdb.exited.then(() => {
         running = undefined;
+        deaths++;
       });
       return chdb;
     });
@@ -111,6 +119,7 @@ export function chdbEngine(path: string, database: string): Engine {
   return {
     name: `the warehouse in ${path}`,
     async createDatabase() {
+      await ensureRoomFor(path, 0);
       await request({ sql: `CREATE DATABASE IF NOT EXISTS ${quoteName(database)}`, ...NO_OUTPUT });
     },
     run: (statement) => request({ ...statement, use }),
@@ -120,9 +129,18 @@ export function chdbEngine(path: string, database: string): Engine {
       const format = FORMAT_CLAUSE.exec(sql)?.[1] ?? statement.format;
       const into = `INTO OUTFILE '${file.replace(/[\\']/g, '\\$&')}' TRUNCATE COMPRESSION 'none' FORMAT ${quoteName(format)}`;
       await request({ ...statement, sql: `${sql.replace(FORMAT_CLAUSE, '')}\n${into}`, use });
+      await ensureFileCanGrow(file);
     },
     async insert(table, jsonLines, settings) {
-      await request({ ...NO_OUTPUT, sql: '', settings, use, rows: { table, jsonLines: Buffer.from(jsonLines) } });
+      const rows = { table, jsonLines: Buffer.from(jsonLines) };
+      await ensureRoomFor(path, rows.jsonLines.length);
+      await request({ ...NO_OUTPUT, sql: '', settings, use, rows });
+      deaths = 0;
+      await ensureRoomRemains(path).catch(async (error: unknown) => {
+        // A part may be broken. The next start sets it aside, if no merge has had the time to build on it.
+        await (await running)?.kill();
+        throw error;
+      });
     },
     async close() {
       isClosed = true;

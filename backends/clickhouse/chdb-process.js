@@ -8,13 +8,15 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {
 // A clean exit would wait for running statements, and keep the folder locked. Parts are written whole or not at all.
 const die = () => process.kill(process.pid, 'SIGKILL');
 process.on('disconnect', die);
+// Undoes Node's ignoring of this signal: chDB would take a file that the size limit cut short for a whole one.
+process.on('SIGXFSZ', die).off('SIGXFSZ', die);
 
 const [path = ''] = process.argv.slice(2);
 
 const ENGINE_SETTINGS = [
   '--mark_cache_size=67108864',
   '--index_mark_cache_size=16777216',
-  '--merge_tree.old_parts_lifetime=10',
+  '--merge_tree.old_parts_lifetime=60',
 ];
 
 // The engine runs for as long as one session is open.

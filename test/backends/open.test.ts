@@ -7,7 +7,8 @@ import { openBackends } from '../../backends/open.ts';
 import { freePort } from '../../scripts/services/server.mjs';
 import { UsageError, WeirError } from '../../support/errors.ts';
 import { silentLog } from '../../support/log.ts';
-import { candidate, newNamespace, scratchFolder, serviceUrl } from './stores.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { candidate, newNamespace, serviceUrl } from './stores.ts';
 
 async function open(data: string, role, env = {}) {
   const backends = await openBackends({ data, role, env, log: silentLog });

@@ -1,7 +1,4 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { onTestFinished } from 'vitest';
 import { ClickHouseWarehouse } from '../../backends/clickhouse/clickhouse-warehouse.ts';
@@ -16,6 +13,7 @@ import { RedisStore } from '../../backends/redis/redis-store.ts';
 import { SpillingFrontier } from '../../backends/spill/spilling-frontier.ts';
 import { migrations } from '../../schemas/migrations.ts';
 import { silentLog } from '../../support/log.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 export function serviceUrl(variable: string): string {
   const url = process.env[variable];
@@ -24,12 +22,6 @@ export function serviceUrl(variable: string): string {
 }
 
 export const newNamespace = () => `test_${randomUUID().slice(0, 8)}`;
-
-export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'weir-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 export function recordingLog() {
   const lines: string[] = [];

@@ -6,7 +6,8 @@ import { ClickHouseWarehouse } from '../../backends/clickhouse/clickhouse-wareho
 import { openServerEngine } from '../../backends/clickhouse/server-engine.ts';
 import { WeirError } from '../../support/errors.ts';
 import { silentLog } from '../../support/log.ts';
-import { newNamespace, range, scratchFolder, serviceUrl } from './stores.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { newNamespace, range, serviceUrl } from './stores.ts';
 
 const first = {
   version: 1,
