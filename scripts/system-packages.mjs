@@ -12,6 +12,7 @@ export const SYSTEM_PACKAGES = {
   mvn: 'maven',
   nginx: 'nginx-light',
   openssl: 'openssl',
+  ps: 'procps',
   'redis-server': 'redis-server',
   tinyproxy: 'tinyproxy-bin',
 };
