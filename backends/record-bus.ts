@@ -1,3 +1,4 @@
+import { Subject } from 'rxjs';
 import type { Topic, Write } from '../schemas/topic.ts';
 import type { Bus, Message, OutgoingMessage } from './bus.ts';
 import type { Codec } from './codec.ts';
@@ -8,6 +9,8 @@ const isAvro = (bytes: Buffer) => bytes[0] === 0 || bytes[0] === 0xc7;
 /** The bus in terms of typed records. */
 export class RecordBus {
   readonly bus: Bus;
+  /** Each record that this process sends, for metrics and alerts. */
+  readonly written$ = new Subject<Write>();
   readonly #codec: Codec;
 
   constructor(bus: Bus, codec: Codec) {
@@ -15,7 +18,9 @@ export class RecordBus {
     this.#codec = codec;
   }
 
-  encode({ topic, key, value }: Write): OutgoingMessage {
+  encode(record: Write): OutgoingMessage {
+    const { topic, key, value } = record;
+    this.written$.next(record);
     if (value === null) return { topic: topic.name, key, value };
     const asJson = topic.fromText && !this.#codec.hasRegistry;
     return {

@@ -1,4 +1,5 @@
 import type { Outcome } from '../control/outcome.ts';
+import type { Ban } from '../schemas/records/steering.ts';
 import type { CookieJar } from '../web/cookies.ts';
 import type { Host } from './host.ts';
 import type { Job } from './job.ts';
@@ -31,10 +32,10 @@ export interface SiteFileErrand extends Request {
 /** One request. A redirect gives a further errand, which waits its turn like any other. */
 export type Errand = UrlErrand | SiteFileErrand;
 
-/** A URL that is settled with no request: robots.txt forbids it, or could not be had. */
+/** A URL that is settled with no request: it is banned, or robots.txt forbids it or could not be had. */
 export interface Dismissal {
   kind: 'dismissal';
   host: Host;
   ticket: Ticket;
-  cause: { rule: string } | { unreachable: Outcome };
+  cause: { ban: Ban } | { rule: string } | { unreachable: Outcome };
 }

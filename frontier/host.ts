@@ -112,7 +112,7 @@ export class Host {
 
   #nextOf(queue: UrlQueue, now: number): Errand | Dismissal | number {
     const job = this.partition.jobs.get(queue.job);
-    if (job.record.paused) return Infinity;
+    if (job.record.paused || job.forHost(this.name).paused) return Infinity;
     const underWay = this.#pagesUnderWay.get(job.tally) ?? 0;
     if ((this.#pages?.[job.tally] ?? 0) + underWay >= (job.settings.maxPagesPerHost ?? Infinity)) {
       this.partition.limits.park(this);
@@ -121,11 +121,20 @@ export class Host {
     const availableAt = queue.availableAt();
     if (availableAt > now) return availableAt;
 
+    const ticket = queue.first();
+    const { url, hops, bare, priority, again, found_at } = ticket.link;
+    const ban = this.partition.jobs.bans.covering(url);
+    if (ban) {
+      queue.take(ticket);
+      return { kind: 'dismissal', host: this, ticket, cause: { ban } };
+    }
+    // Retries are in order of time, where one that was held back would stand in the way of the urgent ones.
+    if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity)) return Infinity;
+
     const site = this.#site(queue.origin, job.settings.userAgent);
+    if (again) site.reconsider(found_at);
     const clearance = site.clearance(job.settings.purpose === 'training', now);
     if ('waitUntil' in clearance) return clearance.waitUntil;
-    const ticket = queue.first();
-    const { url, hops, bare } = ticket.link;
 
     if ('unreachable' in clearance || ('robots' in clearance && !clearance.robots.allows(url))) {
       queue.take(ticket);

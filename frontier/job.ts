@@ -2,6 +2,7 @@ import type { JobRecord } from '../schemas/records/job.ts';
 import { checkSettings } from '../schemas/settings/check.ts';
 import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
 import { fillVariables } from '../schemas/settings/variables.ts';
+import type { Bans } from './bans.ts';
 import { createScope, scopeRoot } from './scope.ts';
 import { counters } from './shelves.ts';
 
@@ -11,12 +12,17 @@ export interface HostSettings {
   maxConnections: number;
   timeoutMs: number;
   headers: Record<string, string>;
+  paused: boolean;
 }
 
 export interface JobBook {
+  bans: Bans;
   /** A job that was never published has the default job's settings. */
   get(name: string): Job;
 }
+
+const covers = (pattern: string, host: string): boolean =>
+  pattern === '*' || (pattern.startsWith('*') ? `.${host}`.endsWith(pattern.slice(1)) : pattern === host);
 
 const filled = (headers: Record<string, string>, env: NodeJS.ProcessEnv) =>
   Object.fromEntries(
@@ -54,30 +60,31 @@ export class Job {
   /** Throws if a header names a variable that is not set. Only workers that fetch need those. */
   forHost(host: string): HostSettings {
     this.#hostSettings ??= this.#resolveHosts(process.env);
-    const found = this.#hostSettings.find(([pattern]) =>
-      pattern.startsWith('*') ? `.${host}`.endsWith(pattern.slice(1)) : pattern === host,
-    );
-    return found?.[1] as HostSettings;
+    return this.#hostSettings.find(([pattern]) => covers(pattern, host))?.[1] as HostSettings;
   }
 
-  /** Most specific first, and ending in one that matches any host. */
+  /** Most specific first, and ending in one that matches any host. Each takes what it leaves unset from the broader ones. */
   #resolveHosts(env: NodeJS.ProcessEnv): [string, HostSettings][] {
     const { settings } = this;
     const breadth = (pattern: string) => (pattern.startsWith('*') ? 1000 - pattern.length : 0);
-    return Object.entries({ '*': {}, ...settings.hosts } as JobSettings['hosts'])
-      .sort(([a], [b]) => breadth(a) - breadth(b))
-      .map(([pattern, own]) => [
-        pattern.toLowerCase(),
+    const patterns = Object.entries({ '*': {}, ...settings.hosts } as JobSettings['hosts'])
+      .map(([pattern, own]) => [pattern.toLowerCase(), own] as const)
+      .sort(([a], [b]) => breadth(a) - breadth(b));
+    const wildcards = patterns.filter(([pattern]) => pattern.startsWith('*'));
+    return patterns.map(([pattern, given]) => {
+      let own = given;
+      for (const [wider, more] of wildcards) if (covers(wider, pattern)) own = { ...more, ...own };
+      const headers = { ...filled(settings.headers, env), ...filled(own.headers ?? {}, env) };
+      return [
+        pattern,
         {
           maxRate: own.maxRate ?? settings.maxRate,
           maxConnections: own.maxConnections ?? settings.maxConnections,
           timeoutMs: own.timeout ?? settings.timeout,
-          headers: {
-            ...filled(settings.headers, env),
-            ...filled(own.headers ?? {}, env),
-            'user-agent': settings.userAgent,
-          },
+          paused: own.paused ?? false,
+          headers: { ...headers, 'user-agent': settings.userAgent },
         },
-      ]);
+      ];
+    });
   }
 }

@@ -53,6 +53,11 @@ export class Site {
     return { robots: this.robots };
   }
 
+  /** A URL that was requeued after the site was given up on earns it another try. */
+  reconsider(requeuedAt: number): void {
+    if (this.#givenUp && requeuedAt > this.#givenUp.until - GIVEN_UP_MS) this.#givenUp = undefined;
+  }
+
   /** One of its files has been asked for. All its URLs wait for `received` or `failed`. */
   asking(): void {
     this.#waitUntil = Infinity;

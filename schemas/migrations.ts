@@ -2,6 +2,7 @@ import { crawlTables } from './migrations/001-crawl.ts';
 import { spillTables } from './migrations/002-spill.ts';
 import { poolTables } from './migrations/003-pool.ts';
 import { rateTables } from './migrations/004-rates.ts';
+import { provenanceTables } from './migrations/005-provenance.ts';
 
 export interface Migration {
   version: number;
@@ -16,4 +17,5 @@ export const migrations: Migration[] = [
   { version: 2, name: 'spill', statements: spillTables },
   { version: 3, name: 'pool', statements: poolTables },
   { version: 4, name: 'rates', statements: rateTables },
+  { version: 5, name: 'provenance', statements: provenanceTables },
 ];

@@ -24,3 +24,6 @@ export interface Write<Value = unknown> {
 export const write = <Value>(topic: Topic<Value>, value: Value): Write => ({ topic, key: topic.keyOf(value), value });
 
 export const tombstone = <Value>(topic: Topic<Value>, key: string): Write => ({ topic, key, value: null });
+
+export const isWriteTo = <Value>(topic: Topic<Value>, record: Write): record is Write & { value: Value } =>
+  record.topic === topic && record.value !== null;

@@ -1,5 +1,6 @@
 import { domainOf, hostOf } from '../support/hosts.ts';
 import { ipDemand, ipHistory, ipPurchases, ipScore, ipSignal } from './records/address.ts';
+import { alert, alertKey } from './records/alert.ts';
 import { deadLetter } from './records/dead-letter.ts';
 import { document, draft } from './records/document.ts';
 import { fetch } from './records/fetch.ts';
@@ -9,8 +10,10 @@ import { hostWindow } from './records/host-window.ts';
 import { jobRecord } from './records/job.ts';
 import { link } from './records/link.ts';
 import { page } from './records/page.ts';
+import { admissions, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
 import { seed } from './records/seed.ts';
+import { ban, banKey, liveKey, liveSetting } from './records/steering.ts';
 import { verdict } from './records/verdict.ts';
 import { watermark } from './records/watermark.ts';
 import type { Topic } from './topic.ts';
@@ -46,6 +49,13 @@ export const topics = {
   ipDemand: log({ name: 'ip-demand', readers: ['ip-supply'], shape: ipDemand, keyOf: () => SUPPLIER_KEY }),
   hostWindows: log({ name: 'host-windows', readers: ['sink'], shape: hostWindow, keyOf: ({ domain }) => domain }),
   rateDecisions: log({ name: 'rate-decisions', readers: ['sink'], shape: rate, keyOf: ({ host }) => domainOf(host) }),
+  origins: log({
+    name: 'origins',
+    readers: ['sink'],
+    shape: admissions,
+    keyOf: ({ origins }) => origins[0]?.url ?? '',
+  }),
+  robotsFiles: log({ name: 'robots-files', readers: ['sink'], shape: robotsFile, keyOf: ({ origin }) => origin }),
   deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
 
   frontierPlace: table({ name: 'frontier-place', shape: frontierPlace, keyOf: ({ id }) => id }),
@@ -54,6 +64,9 @@ export const topics = {
   jobs: table({ name: 'jobs', shape: jobRecord, keyOf: ({ name }) => name }),
   rates: table({ name: 'rates', shape: rate, keyOf: ({ host }) => host }),
   watermarks: table({ name: 'watermarks', shape: watermark, keyOf: ({ reader }) => reader }),
+  liveSettings: table({ name: 'live-settings', shape: liveSetting, keyOf: (setting) => liveKey(setting) }),
+  bans: table({ name: 'bans', shape: ban, keyOf: (value) => banKey(value) }),
+  alerts: table({ name: 'alerts', shape: alert, keyOf: (value) => alertKey(value) }),
   workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
 };
 

@@ -6,6 +6,7 @@ import { Scheduler } from '../frontier/scheduler.ts';
 import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
 import { Intake } from './crawl/intake.ts';
+import { originsOf } from './crawl/origins.ts';
 import { perform } from './crawl/perform.ts';
 import type { Topology } from './topology.ts';
 
@@ -59,7 +60,7 @@ export function crawl(context: StageContext): Topology {
             await jobs.meet(links);
             // Links that were not admitted keep their offset, and so come again to whoever holds the partition next.
             const admitted = await admit(links, partition, leases);
-            return { writes: [], receipts: [admitted ? receipt : abandon] };
+            return { writes: originsOf(admitted ?? []), receipts: [admitted ? receipt : abandon] };
           }),
         ),
         scheduler.task$.pipe(mergeMap((task) => perform(task, crew))),

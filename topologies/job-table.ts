@@ -1,11 +1,14 @@
 import { Subject } from 'rxjs';
 import type { RecordBus } from '../backends/record-bus.ts';
+import type { Bans } from '../frontier/bans.ts';
 import { Job, type JobBook } from '../frontier/job.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
+import { withLive } from '../schemas/settings/live.ts';
 import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { topics } from '../schemas/topics.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { Steering } from './steering.ts';
 
 export const newJobRecord = (name: string, given: object, now: number): JobRecord => ({
   name,
@@ -24,10 +27,12 @@ export interface JobTableOptions {
   log: Log;
 }
 
-/** A worker's copy of the `jobs` table. */
+/** A worker's copy of the `jobs` table, under the live settings. */
 export class JobTable implements JobBook {
   /** The name of each job that changes. */
   readonly change$ = new Subject<string>();
+  readonly steering: Steering;
+  readonly bans: Bans;
   readonly #records: RecordBus;
   readonly #options: JobTableOptions;
   readonly #published = new Map<string, JobRecord>();
@@ -36,6 +41,13 @@ export class JobTable implements JobBook {
   constructor(records: RecordBus, options: JobTableOptions) {
     this.#records = records;
     this.#options = options;
+    this.steering = new Steering(records, options.log);
+    this.bans = this.steering.bans;
+    this.steering.change$.subscribe(() => {
+      const names = [...this.#parsed.keys()];
+      this.#parsed.clear();
+      for (const name of names) this.change$.next(name);
+    });
   }
 
   get names(): string[] {
@@ -49,16 +61,19 @@ export class JobTable implements JobBook {
   }
 
   /** Resolves once caught up, with a way to stop. */
-  follow(): Promise<() => Promise<void>> {
-    return this.#records.followTable(
+  async follow(): Promise<() => Promise<void>> {
+    const stopSteering = await this.steering.follow();
+    const stop = await this.#records.followTable(
       topics.jobs,
       (name, record) => this.#set(name, record),
       (name, error) => this.#options.log.error(`Cannot read the settings of job ${name}: ${messageOf(error)}`),
     );
+    return () => stop().then(stopSteering);
   }
 
   /** Reads the table now, since a record can reach this worker before its job does. */
   async refresh(): Promise<void> {
+    await this.steering.refresh();
     for (const record of await this.#records.readTable(topics.jobs)) this.#set(record.name, record);
   }
 
@@ -87,7 +102,7 @@ export class JobTable implements JobBook {
   /** A job that this worker cannot serve is held, so that its URLs are kept and the other jobs go on. */
   #parse(record: JobRecord): Job {
     try {
-      const job = new Job(record);
+      const job = new Job({ ...record, settings: withLive(record.name, record.settings, this.steering.settings) });
       if (this.#options.fetches) job.forHost('');
       return job;
     } catch (error) {

@@ -65,6 +65,18 @@ export function progressOf({ name, settings, record, tally }: Job, totals: Total
   };
 }
 
+export function readLags(records: RecordBus, workOnly = false): Promise<Lag[]> {
+  const readers = allTopics
+    .flatMap(({ name, readers }) => readers.map((stage) => ({ stage, topic: name })))
+    .filter((reader) => !workOnly || carriesWork(reader) || reader.topic === topics.corpus.name);
+  return Promise.all(
+    readers.map(async (reader) => {
+      const { end, committed } = await records.bus.position(reader.stage, reader.topic);
+      return { ...reader, end, lag: Math.max(0, end - committed) };
+    }),
+  );
+}
+
 /** With `workOnly`, it leaves out the lags that cannot keep a crawl going, and is cheap enough to poll. */
 export async function readProgress(
   records: RecordBus,
@@ -72,16 +84,7 @@ export async function readProgress(
   jobs: JobTable,
   { workOnly = false } = {},
 ): Promise<Progress> {
-  const readers = allTopics
-    .flatMap(({ name, readers }) => readers.map((stage) => ({ stage, topic: name })))
-    .filter((reader) => !workOnly || carriesWork(reader) || reader.topic === topics.corpus.name);
-  const [totals, ...lags] = await Promise.all([
-    frontier.totals(),
-    ...readers.map(async (reader) => {
-      const { end, committed } = await records.bus.position(reader.stage, reader.topic);
-      return { ...reader, end, lag: Math.max(0, end - committed) };
-    }),
-  ]);
+  const [totals, lags] = await Promise.all([frontier.totals(), readLags(records, workOnly)]);
   const counted = [
     ...Object.keys(totals.shelves),
     ...Object.keys(totals.counters).filter((name) => /^(fetched|failed)\//.test(name)),

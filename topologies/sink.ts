@@ -10,12 +10,12 @@ const MAX_WAIT_MS = 2000;
 const MAX_ROWS = 20_000;
 
 /** Everything worth querying → the warehouse */
-export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hurry$'>): Topology {
+export function sink({ warehouse, hurry$, stored$ }: Pick<StageContext, 'warehouse' | 'hurry$' | 'stored$'>): Topology {
   function store<Value extends object>(
     input: Input,
     topic: Topic<Value>,
     table: string,
-    rowOf = (value: Value): object => value,
+    rowsOf = (value: Value): object | object[] => value,
   ): Observable<Output> {
     return input.from(topic).pipe(
       batch<Batch<Value>>({
@@ -25,10 +25,9 @@ export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hu
         release$: merge(hurry$, input.full$),
       }),
       concatMap(async (batches) => {
-        await warehouse.insert(
-          table,
-          batches.flatMap(({ values }) => values.map(rowOf)),
-        );
+        const values = batches.flatMap(({ values }) => values);
+        await warehouse.insert(table, values.flatMap(rowsOf));
+        stored$.next({ topic, values });
         return { writes: [], receipts: batches.map(({ receipt }) => receipt) };
       }),
     );
@@ -44,6 +43,8 @@ export function sink({ warehouse, hurry$ }: Pick<StageContext, 'warehouse' | 'hu
         store(input, topics.ipHistory, 'ip_scores_rows'),
         store(input, topics.hostWindows, 'host_windows_rows'),
         store(input, topics.rateDecisions, 'rates_rows', ({ memory: _, ...decision }) => decision),
+        store(input, topics.origins, 'origins_rows', ({ origins }) => origins),
+        store(input, topics.robotsFiles, 'robots_files_rows'),
         store(input, topics.deadLetters, 'dead_letters_rows', (letter) => ({
           ...letter,
           link: letter.link ? JSON.stringify(letter.link) : '',

@@ -8,6 +8,7 @@ import { topicsReadBy } from '../schemas/topics.ts';
 import type { Log } from '../support/log.ts';
 import { until } from '../support/wait.ts';
 import { createHttp, type HttpOptions } from '../web/http-client.ts';
+import { startAlerts } from './alerts.ts';
 import type { StageContext } from './context.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { JobTable } from './job-table.ts';
@@ -59,9 +60,11 @@ export async function startWorker({
     jobs,
     log,
     hurry$,
+    stored$: new Subject(),
     createHttp: () => createHttp({ allowNet: settings.worker.allowNet, ...network }),
   };
 
+  jobs.steering.steer(settings.worker);
   const stopFollowing = await jobs.follow();
   const starts = await Promise.allSettled(
     chosen.map(async ([name, stage]) => [name, await runStage(await stage(context), records, log)] as const),
@@ -76,6 +79,7 @@ export async function startWorker({
     throw refused.reason;
   }
   const stopHeartbeat = await startHeartbeat(context, names);
+  const stopAlerts = startAlerts(context);
 
   let failed = false;
   const failure = new Promise<never>((_, reject) => {
@@ -112,7 +116,7 @@ export async function startWorker({
         }
         await Promise.all(stopped);
       } finally {
-        await Promise.all([stopAll(), stopHeartbeat().catch(() => {})]);
+        await Promise.all([stopAll(), stopAlerts(), stopHeartbeat().catch(() => {})]);
       }
     },
   };

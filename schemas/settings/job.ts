@@ -7,6 +7,7 @@ import { headers, headerValue } from './headers.ts';
 import { choice, count, duration, list, positive, section, toggle } from './kinds.ts';
 import { limits } from './limits.ts';
 import { poolJobFields } from './pool.ts';
+import { steeringFields } from './steering.ts';
 
 export const urlPattern = () =>
   z.string().check(({ value, issues }) => {
@@ -17,11 +18,12 @@ export const urlPattern = () =>
     }
   });
 
-const hostOverrides = section({
+export const hostOverrides = section({
   maxRate: positive().optional(),
   maxConnections: count(1).optional(),
   timeout: duration().optional(),
   headers: headers().optional(),
+  paused: toggle().optional(),
 });
 
 /** What each job may set for itself. These reach workers through the `jobs` table. */
@@ -49,9 +51,10 @@ export const jobFields = {
   hosts: z
     .record(z.string(), hostOverrides)
     .prefault({})
-    .describe('`maxRate`, `maxConnections`, `timeout` and `headers` for one host, or for `*.example.org`.'),
+    .describe('`maxRate`, `maxConnections`, `timeout`, `headers` and `paused` for one host, or for `*.example.org`.'),
   limits: limits.prefault({}),
   ...corpusFields,
+  ...steeringFields,
   ...poolJobFields,
 };
 

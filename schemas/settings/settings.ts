@@ -55,7 +55,7 @@ function readSettingsFile(path: string, env: NodeJS.ProcessEnv): Given {
   return foldKeys(given as Given);
 }
 
-function overlay(...layers: unknown[]): Given {
+export function overlay(...layers: unknown[]): Given {
   const merged: Given = {};
   for (const [key, value] of layers.filter(isMapping).flatMap((layer) => Object.entries(layer))) {
     merged[key] = isMapping(value) ? overlay(merged[key], value) : value;

@@ -3,6 +3,7 @@ import { isCidr } from '../../support/cidr.ts';
 import { control } from './control.ts';
 import { corpusWorkerFields } from './corpus.ts';
 import { choice, count, duration, list, section } from './kinds.ts';
+import { monitoringFields } from './monitoring.ts';
 import { poolWorkerFields } from './pool.ts';
 
 /** What belongs to one process, whichever jobs it serves. */
@@ -22,6 +23,7 @@ export const workerFields = {
   logFormat: choice('text', 'json').prefault('text').describe('`json` logs one object a line.'),
   control: control.prefault({}),
   ...poolWorkerFields,
+  ...monitoringFields,
   ...corpusWorkerFields,
 };
 

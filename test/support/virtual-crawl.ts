@@ -79,8 +79,10 @@ export async function virtualCrawl({
     jobs: new JobTable(records, { log: silentLog }),
     log: silentLog,
     hurry$: new Subject(),
+    stored$: new Subject(),
     createHttp: () => ({ get, close: async () => {} }),
   };
+  context.jobs.steering.steer(context.settings);
   await context.jobs.follow();
   const driver = new TopologyDriver(...(await Promise.all([ingest, crawl, ...stages].map((stage) => stage(context)))));
   for (const topic of Object.values(topics).filter(({ kind }) => kind === 'table'))
@@ -92,6 +94,7 @@ export async function virtualCrawl({
     frontier,
     hits,
     setJob,
+    setRow,
     seed: (urls, fields = {}) =>
       driver.send(
         topics.seeds,

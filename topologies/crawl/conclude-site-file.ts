@@ -1,8 +1,11 @@
 import type { SiteFileErrand } from '../../frontier/errand.ts';
 import { SITE_FILE_PATHS } from '../../frontier/site.ts';
 import { normalizeUrl } from '../../frontier/url.ts';
+import { write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
 import { hostOf } from '../../support/hosts.ts';
 import { withCookies } from '../../web/cookies.ts';
+import { fromUtf16 } from '../../web/unicode-file.ts';
 import type { StageContext } from '../context.ts';
 import type { Conclusion, Exchange } from './conclusion.ts';
 
@@ -31,10 +34,15 @@ export function concludeSiteFile(
     const cookies = withCookies(errand.cookies, url, response?.headers['set-cookie']);
     host.followUps.push({ kind, site, host, job, guessed, url: target, hops: hops + 1, cookies });
   } else if (outcome.kind === 'ok' || (isAbsent && isSiteAnswer)) {
-    site.received(kind, outcome.kind === 'ok' && response ? response.body : NO_FILE, endedAt, settings.control);
+    const body = outcome.kind === 'ok' && response ? response.body : NO_FILE;
+    site.received(kind, body, endedAt, settings.control);
     const delayMs = site.robots?.crawlDelayMs ?? 0;
     if (kind === 'robots' && delayMs >= NOTABLE_DELAY_MS)
       log.info(`${site.origin} asks for ${delayMs / 1000} s between requests`);
+    if (kind === 'robots') {
+      const file = { origin: site.origin, text: fromUtf16(body).toString(), fetched_at: endedAt };
+      return { writes: [write(topics.robotsFiles, file)] };
+    }
   } else {
     const patience = { retries: job.settings.retries, knownAlive: host.hasServedPages, guessed };
     const isFirst = site.failed(kind, outcome, patience, endedAt, settings.control, Math.random());

@@ -1,6 +1,7 @@
 import { type Outcome, spendsAttempt } from '../../control/outcome.ts';
 import { mayRetry, retryDelayMs } from '../../control/retry.ts';
 import { packBody } from '../../corpus/page-body.ts';
+import { forgottenBy } from '../../frontier/bans.ts';
 import type { Dismissal, UrlErrand } from '../../frontier/errand.ts';
 import { childOf, isSeed, movedTo, refusalsFor } from '../../frontier/links.ts';
 import type { Settlement } from '../../frontier/settlement.ts';
@@ -34,6 +35,8 @@ const fallbackFor = (link: Link, outcome: Outcome): Write | undefined =>
 
 export function concludeDismissal({ ticket, cause }: Dismissal, now: number): Conclusion {
   const { link, history } = ticket;
+  if ('ban' in cause)
+    return { writes: [verdictOn(link, forgottenBy(cause.ban), now)], settlement: { ticket, end: 'passed' } };
   if ('rule' in cause) {
     return {
       writes: [verdictOn(link, { verdict: 'robots-disallowed', detail: cause.rule }, now)],

@@ -1,0 +1,69 @@
+import { LRUCache } from 'lru-cache';
+import type { AlertSettings } from '../schemas/settings/monitoring.ts';
+import { type Finding, percent } from './finding.ts';
+
+const MAX_HOSTS = 20_000;
+/** A sample's weight in what is usual, once there have been a few. */
+const MEMORY = 10;
+/** A host that has sent nothing for this long is no longer failing at anything. */
+const FORGET_MS = 15 * 60_000;
+const MAX_FINDINGS = 20;
+
+/** `least` is the usual value below which a fall to nothing could be chance. */
+const MEASURES = {
+  kept: { least: 0.4, say: percent, what: 'of its pages are kept' },
+  text: { least: 50, say: Math.round, what: 'words are in its average document' },
+  fields: { least: 0.4, say: percent, what: 'of its fields are filled' },
+};
+
+export type Measure = keyof typeof MEASURES;
+
+interface Series {
+  sum: number;
+  count: number;
+  usual: number;
+  samples: number;
+}
+
+/** Finds the quiet failure: a host still answers, but what comes of its pages is a fraction of what it was. */
+export class CollapseWatch {
+  readonly #hosts = new LRUCache<string, Partial<Record<Measure, Series>>>({ max: MAX_HOSTS });
+  readonly #collapsed = new Map<string, Finding & { seenAt: number }>();
+  readonly #settings: Pick<AlertSettings, 'sample' | 'collapseTo'>;
+
+  constructor(settings: Pick<AlertSettings, 'sample' | 'collapseTo'>) {
+    this.#settings = settings;
+  }
+
+  knows(job: string, host: string): boolean {
+    return this.#hosts.has(`${job}/${host}`);
+  }
+
+  saw(job: string, host: string, measure: Measure, value: number, now: number): void {
+    const subject = `${job}/${host}`;
+    const measures = this.#hosts.get(subject) ?? {};
+    this.#hosts.set(subject, measures);
+    measures[measure] ??= { sum: 0, count: 0, usual: 0, samples: 0 };
+    const series = measures[measure];
+    series.sum += value;
+    if (++series.count < this.#settings.sample) return;
+
+    const { least, say, what } = MEASURES[measure];
+    const recent = series.sum / series.count;
+    series.sum = series.count = 0;
+    const key = `${measure} ${subject}`;
+    // What is usual stands still during a collapse, or the collapse would soon become it.
+    if (series.usual >= least && recent < series.usual * this.#settings.collapseTo) {
+      const message = `${host} still answers, but ${say(recent)} ${what}, down from ${say(series.usual)} (job ${job}).`;
+      this.#collapsed.set(key, { name: `${measure}-collapsed`, subject, message, seenAt: now });
+      return;
+    }
+    this.#collapsed.delete(key);
+    series.usual += (recent - series.usual) / Math.min(++series.samples, MEMORY);
+  }
+
+  check(now: number): Finding[] {
+    for (const [key, { seenAt }] of this.#collapsed) if (now - seenAt > FORGET_MS) this.#collapsed.delete(key);
+    return [...this.#collapsed.values()].slice(0, MAX_FINDINGS).map(({ seenAt: _, ...finding }) => finding);
+  }
+}

@@ -1,0 +1,16 @@
+/** Any other verdict names a rule that dropped a page after reading it. */
+export const VERDICT_CLASSES = {
+  kept: ['kept'],
+  held: ['review'],
+  failed: ['failed', 'http-error'],
+  /** No page was read, or none was expected. */
+  skipped: ['robots-disallowed', 'out-of-scope', 'forgotten', 'unwanted-type', 'redirect', 'sitemap', 'feed'],
+};
+
+export type VerdictClass = keyof typeof VERDICT_CLASSES | 'dropped';
+
+const CLASS_BY_VERDICT = new Map(
+  Object.entries(VERDICT_CLASSES).flatMap(([kind, verdicts]) => verdicts.map((name) => [name, kind as VerdictClass])),
+);
+
+export const classOf = (verdict: string): VerdictClass => CLASS_BY_VERDICT.get(verdict) ?? 'dropped';

@@ -1,0 +1,28 @@
+import { oneOf, record, string, timestamp, type ValueOf } from '../avro.ts';
+
+/** A setting that was changed while the crawl ran. It outranks the settings file and the options. */
+export const liveSetting = record('LiveSetting', {
+  /** With its sections, as in `limits.bodySize`. */
+  name: string,
+  /** JSON, as the user gave it. */
+  value: string,
+  /** Empty for all jobs. */
+  job: string,
+  /** A host or `*.example.org`. Empty for all hosts. */
+  host: string,
+  set_at: timestamp,
+});
+
+export type LiveSetting = ValueOf<typeof liveSetting>;
+
+export const liveKey = ({ job, host, name }: Pick<LiveSetting, 'job' | 'host' | 'name'>): string =>
+  `${job}/${host}/${name}`;
+
+/** What is kept out of every job's corpus. A domain covers its subdomains. */
+export const ban = record('Ban', { kind: oneOf<'url' | 'domain'>(), target: string, set_at: timestamp });
+
+export type Ban = ValueOf<typeof ban>;
+
+/** It leaves the scheme out, since a page that moves to https is still the same page. */
+export const banKey = ({ kind, target }: Pick<Ban, 'kind' | 'target'>): string =>
+  kind === 'url' ? target.replace(/^https?:/, '') : target;

@@ -1,0 +1,25 @@
+import type { CollapseWatch } from '../../monitor/collapse.ts';
+import { classOf } from '../../monitor/verdict-classes.ts';
+import type { Document } from '../../schemas/records/document.ts';
+import type { Verdict } from '../../schemas/records/verdict.ts';
+import { topics } from '../../schemas/topics.ts';
+import type { Stored } from '../context.ts';
+
+/**
+ * Feeds what the sink stores to the watch. Verdicts are keyed by domain, so each host has one watcher in a fleet.
+ * Documents are spread by id, and the share that reaches the same worker is a fair sample of them.
+ */
+export const watchYield =
+  (watch: CollapseWatch) =>
+  ({ topic, values }: Stored): void => {
+    const now = Date.now();
+    if (topic === topics.verdicts) {
+      for (const { job, host, verdict } of values as Verdict[]) {
+        const kind = classOf(verdict);
+        if (kind === 'kept' || kind === 'dropped') watch.saw(job, host, 'kept', Number(kind === 'kept'), now);
+      }
+    } else if (topic === topics.corpus) {
+      for (const { job, host, word_count } of values as Document[])
+        if (watch.knows(job, host)) watch.saw(job, host, 'text', word_count, now);
+    }
+  };
