@@ -1,5 +1,5 @@
 import type { Delivery } from '../../backends/bus.ts';
-import { NewerFormatError } from '../../backends/codec.ts';
+import { NewerFormatError, NoRegistryError } from '../../backends/codec.ts';
 import type { RecordBus } from '../../backends/record-bus.ts';
 import type { Topic } from '../../schemas/topic.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -9,7 +9,9 @@ export interface Decoded {
   malformed: { bytes: Buffer; cause: string }[];
 }
 
-/** A record from a newer release is not malformed: it stops the stage, and waits for a worker that can read it. */
+/** Such a record is not malformed: it stops the stage, and waits for a worker that can read it. */
+const needsAnotherWorker = (error: unknown) => error instanceof NewerFormatError || error instanceof NoRegistryError;
+
 export async function decodeDelivery(
   records: RecordBus,
   topic: Topic<unknown>,
@@ -23,7 +25,7 @@ export async function decodeDelivery(
       decoded.values.push(value instanceof Promise ? await value : value);
     } catch (error) {
       // Anyone may write to a public topic, so nothing on one can be allowed to stop the stage.
-      if (error instanceof NewerFormatError && !topic.fromText) throw error;
+      if (needsAnotherWorker(error) && !topic.fromText) throw error;
       decoded.malformed.push({ bytes, cause: messageOf(error) });
     }
   }
