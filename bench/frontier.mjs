@@ -1,5 +1,6 @@
 // npm run build && npm run -s services -- node bench/frontier.mjs [URLS...]
 // Loads a backlog over 100 URLs a host, restarts, and drains it, with no fetching. Default: 1,000,000 URLs.
+// Redis holds them all. With WEIR_HOT_URLS set, only the servers are measured, and the rest spills to ClickHouse.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -19,15 +20,21 @@ const SHELF = 'ready/bench';
 
 const originOf = (host) => `https://www.site-${host}.test`;
 
-/** SplitMix64's finaliser. */
-function fingerprintOf(id) {
-  let bits = BigInt.asUintN(64, BigInt(id) * 0x9e3779b97f4a7c15n);
-  bits = BigInt.asUintN(64, (bits ^ (bits >> 30n)) * 0xbf58476d1ce4e5b9n);
-  bits = BigInt.asUintN(64, (bits ^ (bits >> 27n)) * 0x94d049bb133111ebn);
-  return BigInt.asIntN(64, bits ^ (bits >> 31n));
+/** MurmurHash3's finaliser, which gives no two numbers the same result. */
+function mix(number) {
+  const first = Math.imul(number ^ (number >>> 16), 0x85ebca6b);
+  const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
+  return second ^ (second >>> 16);
 }
 
-/** About 160 bytes, as a queued link is: its URL, its seed, its parent and its anchor. */
+const halves = new DataView(new ArrayBuffer(8));
+function fingerprintOf(id) {
+  halves.setInt32(0, mix(id));
+  halves.setInt32(4, mix(~id));
+  return halves.getBigInt64(0);
+}
+
+/** About 140 bytes, as a queued link is: its URL, its seed, its parent and its anchor. */
 function candidateOf(id, host) {
   const origin = originOf(host);
   const link = `${origin}/articles/${id}/a-title-of-usual-length ${origin}/ ${origin}/section/${id % 97} An anchor`;
@@ -94,7 +101,7 @@ async function drain(frontier, lease) {
 async function runOne(mode, urls) {
   const hosts = urls / URLS_A_HOST;
   const namespace = `bench${randomBytes(4).toString('hex')}`;
-  const env = mode === 'servers' ? { ...process.env, WEIR_NAMESPACE: namespace } : {};
+  const env = mode === 'servers' ? { WEIR_HOT_URLS: String(2 * urls), ...process.env, WEIR_NAMESPACE: namespace } : {};
   const redis = env.WEIR_REDIS ? new Redis(env.WEIR_REDIS) : undefined;
   const data = mkdtempSync(`${tmpdir()}/weir-bench-`);
   async function start() {
@@ -168,7 +175,7 @@ if (args[0] === '--one') {
 } else {
   const sizes = args.length > 0 ? args.map(Number) : [1_000_000];
   if (!sizes.every((urls) => urls > 0 && urls % URLS_A_HOST === 0)) throw new Error('Sizes are multiples of 100.');
-  for (const mode of ['embedded', 'servers']) {
+  for (const mode of process.env.WEIR_HOT_URLS ? ['servers'] : ['embedded', 'servers']) {
     // Each run has a process of its own, so that its peak memory is its own.
     const results = sizes.map((urls) => {
       const result = JSON.parse(execFileSync(process.execPath, [process.argv[1], '--one', mode, String(urls)]));

@@ -55,13 +55,19 @@ end
 
 function calls.admit()
   local partition, current = takeLease()
-  local candidates = takeList(4)
+  local fingerprints, entries = take(), take()
   if not current then return FENCED end
-  local seen, growth, admitted = openTable(partition .. 'seen', SETS), {}, {}
-  for i = 1, #candidates, 4 do
-    local unseen = insert(seen, candidates[i])
-    if unseen then put(partition, growth, candidates[i + 1], candidates[i + 2], candidates[i + 3]) end
-    admitted[#admitted + 1] = unseen and '1' or '0'
+  local seen, growth, admitted, count, at = openTable(partition .. 'seen', SETS), {}, {}, 0, 1
+  for fingerprint in string.gmatch(fingerprints, '[^ ]+') do
+    local queueBytes, memberBytes, queueAt = struct.unpack('>I4I4', entries, at)
+    local memberAt = queueAt + queueBytes
+    at, count = memberAt + memberBytes, count + 1
+    admitted[count] = insert(seen, fingerprint) and '1' or '0'
+    if admitted[count] == '1' then
+      local high, low = struct.unpack('>I4I4', entries, memberAt)
+      local order = string.format('%d', high * 2 ^ 32 + low)
+      put(partition, growth, string.sub(entries, queueAt, memberAt - 1), order, string.sub(entries, memberAt, at - 1))
+    end
   end
   saveTable(seen)
   resize(partition, growth)

@@ -5,6 +5,9 @@ import type { Argument, RedisStore } from './redis-store.ts';
 import { FENCED } from './script.ts';
 
 const YES = '1'.charCodeAt(0);
+const LENGTHS_BYTES = 8;
+/** For one UTF-16 unit. */
+const MAX_UTF8_BYTES = 3;
 
 /** Each method names a function of the script, and gives it the arguments that it takes. */
 export class RedisFrontier implements Frontier {
@@ -25,11 +28,8 @@ export class RedisFrontier implements Frontier {
   }
 
   async admit(lease: Lease, candidates: Candidate[]): Promise<boolean[]> {
-    const words: Argument[] = [candidates.length];
-    for (const { fingerprint, entry } of candidates) {
-      words.push(String(fingerprint), queueKey(entry), entry.order, memberOf(entry));
-    }
-    return toBooleans(await this.fenced('admit', lease, words));
+    const words = [candidates.map(({ fingerprint }) => fingerprint).join(' '), packEntries(candidates)];
+    return toBooleans(await this.fenced('admit', lease, words, candidates.length));
   }
 
   async apply(lease: Lease, { remove = [], put = [], seen = [], notes = {}, counts = {} }: Changes): Promise<void> {
@@ -88,8 +88,13 @@ export class RedisFrontier implements Frontier {
     return this.store.drained();
   }
 
-  private async fenced<Answer>(name: string, { partition, epoch }: Lease, words: Argument[]): Promise<Answer> {
-    const answer = await this.store.write<Answer>([name, partition, epoch, ...words]);
+  private async fenced<Answer>(
+    name: string,
+    { partition, epoch }: Lease,
+    words: Argument[],
+    weight?: number,
+  ): Promise<Answer> {
+    const answer = await this.store.write<Answer>([name, partition, epoch, ...words], weight);
     if (String(answer) === FENCED) throw new FencedError(`Lease ${epoch} of partition ${partition} has ended.`);
     return answer;
   }
@@ -101,6 +106,27 @@ function memberOf({ order, payload }: Entry): Buffer {
   writeOrder(member, order, 0);
   member.set(payload, ORDER_BYTES);
   return member;
+}
+
+/**
+ * For each entry: two lengths, its queue and its member. Most links have been seen before, and in one argument their
+ * entries cost the script nothing.
+ */
+function packEntries(candidates: Candidate[]): Buffer {
+  const roomFor = ({ shelf, origin, payload }: Entry) =>
+    LENGTHS_BYTES + MAX_UTF8_BYTES * (shelf.length + 1 + origin.length) + ORDER_BYTES + payload.length;
+  const packed = Buffer.allocUnsafe(candidates.reduce((sum, { entry }) => sum + roomFor(entry), 0));
+  let at = 0;
+  for (const { entry } of candidates) {
+    const queueBytes = packed.write(queueKey(entry), at + LENGTHS_BYTES);
+    packed.writeUInt32BE(queueBytes, at);
+    packed.writeUInt32BE(ORDER_BYTES + entry.payload.length, at + LENGTHS_BYTES / 2);
+    at += LENGTHS_BYTES + queueBytes;
+    writeOrder(packed, entry.order, at);
+    packed.set(entry.payload, at + ORDER_BYTES);
+    at += ORDER_BYTES + entry.payload.length;
+  }
+  return packed.subarray(0, at);
 }
 
 const counted = (items: (Argument | Argument[])[]): Argument[] => [items.length, ...items.flat()];

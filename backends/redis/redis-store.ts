@@ -78,8 +78,8 @@ export class RedisStore {
     return this.turns.submit({ words, writes: false }, weight);
   }
 
-  write<Answer>(words: Argument[]): Promise<Answer> {
-    return this.turns.submit({ words, writes: true }, words.length / 4);
+  write<Answer>(words: Argument[], weight = words.length / 2): Promise<Answer> {
+    return this.turns.submit({ words, writes: true }, weight);
   }
 
   drained(): Promise<void> {

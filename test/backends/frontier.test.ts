@@ -99,7 +99,11 @@ describe.each(Object.entries({ ...stores, 'Redis, spilling to ClickHouse': spill
         order,
         payload: payloads[i],
       }));
-      await frontier.apply(lease, { put: [...entries.toReversed(), { ...entries[0], origin: 'a' }] });
+      await frontier.apply(lease, { put: [entries[2], entries[0], { ...entries[0], origin: 'a' }] });
+      await frontier.admit(
+        lease,
+        [3, 1].map((index) => ({ fingerprint: BigInt(index), entry: entries[index] })),
+      );
       expect(await frontier.peek(0, queue, 10)).toEqual(entries);
       expect(await frontier.peek(0, queue, 1, 0)).toEqual([entries[1]]);
       expect(await frontier.peek(0, queue, 10, 2 ** 53 - 2)).toEqual([entries[3]]);
