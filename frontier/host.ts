@@ -1,5 +1,7 @@
 import type { QueueName } from '../backends/frontier.ts';
+import { HEALTHY, type HostBreaker } from '../control/host-breaker.ts';
 import { type Ceilings, HostPace } from '../control/host-pace.ts';
+import { RetryBudget } from '../control/retry.ts';
 import { domainOf } from '../support/hosts.ts';
 import type { Dismissal, Errand } from './errand.ts';
 import type { Job } from './job.ts';
@@ -10,6 +12,8 @@ import { type Ticket, UrlQueue } from './url-queue.ts';
 /** What is stored about a host, for its next owner. */
 export interface HostNote {
   heldUntil: number;
+  /** Absent for a healthy host. */
+  breaker?: HostBreaker;
   /** Pages fetched, by job and round. */
   pages: Record<string, number>;
 }
@@ -20,6 +24,7 @@ export class Host {
   readonly domain: string;
   readonly partition: Partition;
   readonly pace = new HostPace();
+  readonly retries = new RetryBudget();
   /** In the order of their next turn. */
   readonly queues: UrlQueue[] = [];
   /** Errands that are under way and go before any new one, such as the next hop of a redirect. */
@@ -39,10 +44,12 @@ export class Host {
   }
 
   get note(): HostNote {
-    return { heldUntil: this.pace.heldUntil, pages: this.#pages ?? {} };
+    const { heldUntil, breaker } = this.pace;
+    return { heldUntil, breaker: breaker === HEALTHY ? undefined : breaker, pages: this.#pages ?? {} };
   }
 
-  restore({ heldUntil, pages }: HostNote): void {
+  restore({ heldUntil, breaker = HEALTHY, pages }: HostNote): void {
+    this.pace.breaker = breaker;
     this.pace.heldUntil = heldUntil;
     this.#pages = pages;
   }
@@ -86,6 +93,9 @@ export class Host {
     if (followUp) return followUp;
 
     let soonest = Infinity;
+    // With no budget, retries go only when nothing else can.
+    const isHeldBack = ({ lane }: UrlQueue) => Number(lane === 'retry' && !this.retries.hasRoom);
+    if (this.queues.length > 1) this.queues.sort((a, b) => isHeldBack(a) - isHeldBack(b));
     for (const [place, queue] of this.queues.entries()) {
       const next = this.#nextOf(queue, now);
       if (typeof next !== 'number') {
@@ -127,6 +137,11 @@ export class Host {
     if (ban) {
       queue.take(ticket);
       return { kind: 'dismissal', host: this, ticket, cause: { ban } };
+    }
+    const downSince = this.pace.givenUpSince(now);
+    if (downSince !== undefined) {
+      queue.take(ticket);
+      return { kind: 'dismissal', host: this, ticket, cause: { downSince } };
     }
     // Retries are in order of time, where one that was held back would stand in the way of the urgent ones.
     if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity)) return Infinity;

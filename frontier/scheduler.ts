@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { type Observable, Subject } from 'rxjs';
 import TinyQueue from 'tinyqueue';
-import type { Outcome } from '../control/outcome.ts';
+import type { Departure, Ending, Limits } from '../control/host-pace.ts';
 import type { Egress, Exit } from '../egress/egress.ts';
+import type { Rate } from '../schemas/records/rate.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import type { Dismissal, Errand } from './errand.ts';
 import type { Host } from './host.ts';
@@ -13,11 +14,13 @@ const MAX_TIMER_MS = 60_000;
 /** Tasks in one turn of the event loop, so that responses are read while many hosts are ready. */
 const TURN = 64;
 
-export type Task = (Errand & { exit: Exit; startedAt: number }) | Dismissal;
+export type Task = (Errand & { exit: Exit; startedAt: number; departure: Departure }) | Dismissal;
 
 export interface SchedulerOptions {
   settings: Pick<WorkerSettings, 'concurrency' | 'control'>;
   egress: Egress;
+  /** The `rates` table, by host. */
+  rates: ReadonlyMap<string, Rate>;
   /** False while what follows fetching cannot take more. */
   mayDispatch(): boolean;
 }
@@ -50,13 +53,14 @@ export class Scheduler {
   wake(host: Host): void {
     // A host that holds a slot of its domain's keeps to it.
     if (this.#domainSlots.has(host) && host.scheduledAt !== Infinity) return;
-    this.#schedule(host, Math.max(Date.now(), host.pace.readyAt(host.ceilings())));
+    const now = Date.now();
+    this.#schedule(host, Math.max(now, host.pace.readyAt(this.#limitsOf(host), now)));
   }
 
   /** A request has ended, so its host and the worker have a connection free. */
-  ended(host: Host, outcome: Outcome, now: number): void {
+  ended(host: Host, ending: Ending, now: number): void {
     this.open--;
-    host.pace.ended(outcome, now, this.#options.settings.control);
+    host.pace.ended(ending, now, this.#options.settings.control);
     host.partition.wake(host);
     this.#runAt(this.#heap.peek()?.at ?? Infinity);
   }
@@ -108,8 +112,8 @@ export class Scheduler {
   /** Starts the host's next task if nothing stands in the way. Returns when to look at the host again. */
   #serve(host: Host, now: number): number {
     if (performance.now() >= host.partition.validUntil) return now + BLOCKED_MS * 4;
-    const ceilings = host.ceilings();
-    const readyAt = host.pace.readyAt(ceilings);
+    const limits = this.#limitsOf(host);
+    const readyAt = host.pace.readyAt(limits, now);
     if (readyAt > now) return readyAt;
 
     const next = host.next(now);
@@ -118,7 +122,7 @@ export class Scheduler {
       this.#hand(next);
       return now;
     }
-    const slotAt = this.#domainSlots.has(host) ? now : this.#bookDomainSlot(host, ceilings.maxRate, now);
+    const slotAt = this.#domainSlots.has(host) ? now : this.#bookDomainSlot(host, limits.maxRate, now);
     const exit = slotAt > now ? undefined : this.#options.egress.take(exitRequestFor(next), now);
     if (!exit) {
       host.followUps.unshift(next);
@@ -127,9 +131,15 @@ export class Scheduler {
     }
     this.#domainSlots.delete(host);
     this.open++;
-    host.pace.started(now);
-    this.#hand({ ...next, exit, startedAt: now });
-    return Math.max(now, host.pace.readyAt(ceilings));
+    if (next.kind === 'url') host.retries.dispatched(next.ticket.queue.lane === 'retry', limits.settings.retryShare);
+    this.#hand({ ...next, exit, startedAt: now, departure: host.pace.started(limits, now) });
+    return Math.max(now, host.pace.readyAt(limits, now));
+  }
+
+  #limitsOf(host: Host): Limits {
+    const { maxRate, maxConnections, crawlDelayMs } = host.ceilings();
+    const { rates, settings } = this.#options;
+    return { maxRate, maxConnections, crawlDelayMs, learnt: rates.get(host.name), settings: settings.control };
   }
 
   /** Hosts book their turns, so that thousands in one domain do not all wake for each. */

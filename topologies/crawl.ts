@@ -5,23 +5,28 @@ import { Leases } from '../frontier/leases.ts';
 import { Scheduler } from '../frontier/scheduler.ts';
 import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
+import { Health } from './crawl/health.ts';
 import { Intake } from './crawl/intake.ts';
 import { originsOf } from './crawl/origins.ts';
 import { perform } from './crawl/perform.ts';
+import { followRates } from './rate-table.ts';
 import type { Topology } from './topology.ts';
 
 /** A worker's memory for queue heads, and for the robots.txt and pace of hosts that have no work just now. */
 const ROOM = { entries: 100_000, idleBytes: 64 * 1024 * 1024 };
 
 /** links → the frontier → pages, fetches, and links for redirects */
-export function crawl(context: StageContext): Topology {
+export async function crawl(context: StageContext): Promise<Topology> {
   const { frontier, jobs, records, settings } = context;
   const http = context.createHttp();
   const egress = directEgress;
   const intake = new Intake(records.bus, settings);
-  const scheduler = new Scheduler({ settings, egress, mayDispatch: () => intake.isOpen(Date.now()) });
+  const health = new Health(context);
+  const rates = await followRates(context);
+  const mayDispatch = () => intake.isOpen(Date.now()) && health.admits(Date.now());
+  const scheduler = new Scheduler({ settings, egress, rates: rates.rows, mayDispatch });
   const { partitions } = records.bus;
-  const crew = { ...context, http, scheduler, intake };
+  const crew = { ...context, http, scheduler, intake, health };
   const leases = new Leases(
     {
       frontier,
@@ -34,6 +39,12 @@ export function crawl(context: StageContext): Topology {
   );
   const jobChanges = jobs.change$.subscribe(() => {
     for (const partition of leases.held.values()) for (const host of partition.hosts.values()) partition.wake(host);
+  });
+  const rateChanges = rates.change$.subscribe((name) => {
+    for (const partition of leases.held.values()) {
+      const host = partition.hosts.get(name);
+      if (host) partition.wake(host);
+    }
   });
 
   context.crawlLoad = () => ({
@@ -67,8 +78,9 @@ export function crawl(context: StageContext): Topology {
       ),
     async close() {
       jobChanges.unsubscribe();
+      rateChanges.unsubscribe();
       await leases.close();
-      await Promise.all([http.close(), egress.close()]);
+      await Promise.all([http.close(), egress.close(), rates.close()]);
     },
   };
 }

@@ -62,9 +62,11 @@ export function failedUrl(
     link,
     failed_at: now,
   };
+  // A person can tell whether a block page was one, and ask the site for access.
+  const verdict = cause.reason === 'block-page' ? 'review' : 'failed';
   return [
     write(topics.deadLetters, letter),
-    verdictOn(link, { verdict: 'failed', detail: `${cause.reason}: ${cause.detail}` }, now),
+    verdictOn(link, { verdict, detail: `${cause.reason}: ${cause.detail}` }, now),
   ];
 }
 

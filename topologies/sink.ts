@@ -38,7 +38,7 @@ export function sink({ warehouse, hurry$, stored$ }: Pick<StageContext, 'warehou
     build: (input) =>
       merge(
         store(input, topics.corpus, 'corpus_rows'),
-        store(input, topics.fetches, 'fetches_rows'),
+        store(input, topics.fetches, 'fetches_rows', ({ pacing: _, ...fetch }) => fetch),
         store(input, topics.verdicts, 'verdicts_rows'),
         store(input, topics.ipHistory, 'ip_scores_rows'),
         store(input, topics.hostWindows, 'host_windows_rows'),

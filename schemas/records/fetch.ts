@@ -1,5 +1,6 @@
-import { int, oneOf, record, string, timestamp, type ValueOf } from '../avro.ts';
+import { int, nullable, oneOf, record, string, timestamp, type ValueOf } from '../avro.ts';
 import type { LinkKind } from './link.ts';
+import { pacing } from './pacing.ts';
 
 export type FetchKind = LinkKind | 'robots' | 'tdmrep';
 
@@ -29,6 +30,7 @@ export const fetch = record('Fetch', {
   bytes: int,
   latency_ms: int,
   started_at: timestamp,
+  pacing: nullable(pacing),
 });
 
 export type Fetch = ValueOf<typeof fetch>;

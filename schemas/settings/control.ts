@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { duration, positive, section } from './kinds.ts';
+import { breakerFields, rateFields, retryFields } from './rate-control.ts';
 
 export const control = section({
   domainFactor: positive()
@@ -10,6 +11,9 @@ export const control = section({
   robotsGiveUp: duration()
     .prefault('10m')
     .describe("How long a site's URLs wait for a robots.txt that answers 429 or 5xx, before they become dead letters."),
+  ...rateFields,
+  ...breakerFields,
+  ...retryFields,
 });
 
 export type ControlSettings = z.output<typeof control>;

@@ -37,6 +37,11 @@ export function concludeDismissal({ ticket, cause }: Dismissal, now: number): Co
   const { link, history } = ticket;
   if ('ban' in cause)
     return { writes: [verdictOn(link, forgottenBy(cause.ban), now)], settlement: { ticket, end: 'passed' } };
+  if ('downSince' in cause) {
+    const detail = `the host has failed every trial since ${new Date(cause.downSince).toISOString()}`;
+    const writes = failedUrl(link, { stage: 'crawl', reason: 'host-down', detail, history }, now);
+    return { writes, settlement: { ticket, end: 'failed' } };
+  }
   if ('rule' in cause) {
     return {
       writes: [verdictOn(link, { verdict: 'robots-disallowed', detail: cause.rule }, now)],
@@ -76,10 +81,11 @@ function conclude(errand: UrlErrand, exchange: Exchange, { settings }: Pick<Stag
   }
 
   const { ticket, job } = errand;
-  const spent = ticket.spent + Number(spendsAttempt(outcome));
+  // The trials of an open breaker test the host, not the URL.
+  const spends = spendsAttempt(outcome) && !(outcome.blame === 'host' && errand.host.pace.breaker.open);
+  const spent = ticket.spent + Number(spends);
   const history = [...ticket.history, { at: endedAt, status, reason, address }].slice(-MAX_HISTORY);
-  if (spendsAttempt(outcome) && !mayRetry(outcome, spent, job.settings.retries))
-    return failed(errand, outcome, history, endedAt);
+  if (spends && !mayRetry(outcome, spent, job.settings.retries)) return failed(errand, outcome, history, endedAt);
   const dueAt = endedAt + retryDelayMs(outcome, spent, settings.control, Math.random());
   const again = { lane: 'retry', dueAt, queued: { link: ticket.link, spent, history } } as const;
   return { writes: [], settlement: { ticket, charged: job, end: 'passed', again } };

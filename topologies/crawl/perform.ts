@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { breakerState } from '../../control/host-breaker.ts';
+import type { Ending } from '../../control/host-pace.ts';
 import { outcomeOf } from '../../control/outcome.ts';
 import type { Errand } from '../../frontier/errand.ts';
+import type { Host } from '../../frontier/host.ts';
 import type { Scheduler, Task } from '../../frontier/scheduler.ts';
 import { noteOn, settle } from '../../frontier/settlement.ts';
 import { write } from '../../schemas/topic.ts';
@@ -15,12 +18,14 @@ import type { Output } from '../topology.ts';
 import { concludeSiteFile } from './conclude-site-file.ts';
 import { concludeDismissal, concludeUrl } from './conclude-url.ts';
 import type { Conclusion } from './conclusion.ts';
+import type { Health } from './health.ts';
 import type { Intake } from './intake.ts';
 
 export interface Crew extends Pick<StageContext, 'workerId' | 'settings' | 'log'> {
   http: Http;
   scheduler: Scheduler;
   intake: Intake;
+  health: Health;
 }
 
 function requestFor(errand: Errand): HttpRequest {
@@ -36,19 +41,35 @@ function requestFor(errand: Errand): HttpRequest {
   return { ...request, maxBodyBytes: job.settings.limits.bodySize, wants: isReadable };
 }
 
+function attemptOf(errand: Errand): Ending['attempt'] {
+  if (errand.kind !== 'url') return 'site-file';
+  return errand.ticket.history.length > 0 ? 'retry' : 'first';
+}
+
+/** Frees the request's connection. A new hold is stored at once, so that the host's next owner keeps to it. */
+function endRequest(host: Host, ending: Ending, now: number, { scheduler, log }: Crew): void {
+  const { heldUntil, breaker } = host.pace;
+  scheduler.ended(host, ending, now);
+  const { open } = host.pace.breaker;
+  if (open && !breaker.open) log.warn(`Resting ${host.name}, which keeps failing: ${ending.outcome.detail}`);
+  if (host.pace.heldUntil !== heldUntil || open !== breaker.open)
+    host.partition.guard(host.partition.record({ notes: noteOn(host) }));
+}
+
 async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Promise<Conclusion & { bytes: number }> {
-  const { host, exit, startedAt } = task;
+  const { host, exit, startedAt, departure } = task;
+  crew.health.started(startedAt);
   const result = await crew.http.get({ ...requestFor(task), route: exit.route });
   const endedAt = Date.now();
   const latencyMs = Math.max(0, endedAt - startedAt);
-  const { outcome, writes: signals } = exit.finish(outcomeOf(result, endedAt), latencyMs, endedAt);
+  const witness = { domain: host.domain, streak: host.pace.streak, startedAt };
+  const judged = crew.health.ended(outcomeOf(result, endedAt), witness, endedAt);
+  const { outcome, writes: signals } = exit.finish(judged, latencyMs, endedAt);
   const response = isFailure(result) ? undefined : result;
   const exchange = { fetchId: randomUUID(), address: exit.address, outcome, response, endedAt };
 
   const conclusion = task.kind === 'url' ? concludeUrl(task, exchange, crew) : concludeSiteFile(task, exchange, crew);
-  const { heldUntil } = host.pace;
-  crew.scheduler.ended(host, outcome, endedAt);
-  if (host.pace.heldUntil !== heldUntil) host.partition.guard(host.partition.record({ notes: noteOn(host) }));
+  endRequest(host, { outcome, startedAt, sentRate: departure.sent_rate, attempt: attemptOf(task) }, endedAt, crew);
 
   const record = write(topics.fetches, {
     id: exchange.fetchId,
@@ -67,6 +88,7 @@ async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Pr
     bytes: response?.wireBytes ?? 0,
     latency_ms: latencyMs,
     started_at: startedAt,
+    pacing: { ...departure, own_delay_ms: crew.health.ownDelayMs(), breaker: breakerState(host.pace.breaker, endedAt) },
   });
   return { ...conclusion, writes: [...conclusion.writes, record, ...signals], bytes: response?.body.length ?? 0 };
 }

@@ -1,0 +1,99 @@
+import type { ControlSettings } from '../schemas/settings/control.ts';
+import { PATIENCE } from './rate-rule.ts';
+import { quantile, type Sample, wasBinding } from './sample.ts';
+import { asksToSlow } from './signal.ts';
+
+/** Overlapping requests that must be seen before their latency is judged. */
+const EVIDENCE = 4;
+const SMOOTHING = 0.3;
+
+export interface ConnectionState {
+  connections: number;
+  /** The number that was last too many. Zero if none has been. */
+  tooMany: number;
+  widenAt: number;
+  widenPatience: number;
+  /** The latency of a request that has the host to itself. Zero until one has. */
+  baseMs: number;
+  /** Overlapping requests in a row that were slow. */
+  slowRequests: number;
+}
+
+export type ConnectionReason = 'slow-start' | 'too-many-connections' | 'latency' | 'probe';
+type Move = [ConnectionState, ConnectionReason?];
+
+export const startingConnections = (connections: number): ConnectionState => ({
+  connections,
+  tooMany: 0,
+  widenAt: 0,
+  widenPatience: 1,
+  baseMs: 0,
+  slowRequests: 0,
+});
+
+/** The number of open requests at which refusals began, if every request with fewer was served. */
+export function meteredAt(samples: Sample[]): number | undefined {
+  let [mostServed, leastRefused] = [0, Infinity];
+  for (const { signal, pacing } of samples) {
+    if (signal === 'served') mostServed = Math.max(mostServed, pacing.open);
+    else if (asksToSlow(signal)) leastRefused = Math.min(leastRefused, pacing.open);
+  }
+  return mostServed > 0 && leastRefused > mostServed && leastRefused < Infinity ? leastRefused : undefined;
+}
+
+export function narrow(state: ConnectionState, to: number, now: number, settings: ControlSettings): ConnectionState {
+  const connections = Math.max(1, Math.min(state.connections, to));
+  const widenPatience = Math.min(state.widenPatience * PATIENCE.growth, PATIENCE.most);
+  const widenAt = now + 2 * settings.probeAfter * widenPatience;
+  return { ...state, connections, tooMany: connections + 1, widenAt, widenPatience, slowRequests: 0 };
+}
+
+/** A queue delays every request. A heavy page or a slow proxy delays only some, and leaves the lower quartile alone. */
+const typicalMs = (samples: Sample[], lessOwnDelay: boolean): number =>
+  quantile(
+    samples
+      .map(({ latencyMs = 0, pacing }) => latencyMs - (lessOwnDelay ? pacing.own_delay_ms : 0))
+      .sort((a, b) => a - b),
+    0.25,
+  );
+
+function baseAfter(baseMs: number, pages: Sample[]): number {
+  const alone = pages.filter(({ pacing }) => pacing.open === 1);
+  if (pages.length === 0) return baseMs;
+  if (baseMs === 0) return typicalMs(alone.length > 0 ? alone : pages, false);
+  const seenMs = alone.length > 0 ? typicalMs(alone, false) : Math.min(baseMs, typicalMs(pages, false));
+  return baseMs + SMOOTHING * (seenMs - baseMs);
+}
+
+/** The limit on open requests after one window. */
+export function nextConnections(
+  state: ConnectionState,
+  samples: Sample[],
+  now: number,
+  settings: ControlSettings,
+): Move {
+  const pages = samples.filter(({ latencyMs }) => latencyMs !== undefined);
+  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages) };
+  // What was sent under a higher limit has been answered for.
+  const overlapping = pages.filter(({ pacing }) => pacing.open > 1 && pacing.connections <= state.connections);
+  if (overlapping.length > 0) {
+    const latencyMs = typicalMs(overlapping, true);
+    const isSlow = latencyMs > Math.max(seen.baseMs * settings.latencyFactor, seen.baseMs + settings.latencySlack);
+    seen.slowRequests = isSlow ? state.slowRequests + overlapping.length : 0;
+    if (seen.slowRequests >= EVIDENCE) {
+      const open = overlapping.reduce((most, { pacing }) => Math.max(most, pacing.open), 0);
+      // By Little's law, this many would give the same throughput with no queue.
+      const enough = Math.round(open * Math.max(0.5, seen.baseMs / latencyMs));
+      return [narrow(seen, Math.min(enough, open - 1), now, settings), 'latency'];
+    }
+  }
+
+  const { connections, tooMany } = state;
+  const isWell = seen.slowRequests === 0 && !samples.some(({ signal }) => asksToSlow(signal));
+  if (!isWell || now < state.widenAt || !wasBinding(samples, 'connections', connections)) return [seen];
+  if (tooMany === 0) return [{ ...seen, connections: connections * 2 }, 'slow-start'];
+  // Once the number that was too many has been served well, the host has changed, or it never was too many.
+  const past = connections - tooMany;
+  const widenPatience = past > 0 ? 1 : state.widenPatience;
+  return [{ ...seen, connections: connections + Math.max(1, past), widenPatience }, 'probe'];
+}

@@ -1,0 +1,69 @@
+import type { Rate } from '../schemas/records/rate.ts';
+import type { ControlSettings } from '../schemas/settings/control.ts';
+import { type ControlState, decide, startingState } from './controller.ts';
+import type { Sample } from './sample.ts';
+
+interface Page {
+  state: ControlState;
+  seenAt: number;
+  /** The last decision that was published. A host that needs nothing but the starting limits has none. */
+  row: Rate | undefined;
+}
+
+/** The controller's state for the hosts of one partition. It says which decisions are worth publishing. */
+export class RateBook {
+  readonly #pages = new Map<string, Page>();
+  readonly #settings: ControlSettings;
+  readonly #published: (host: string) => Rate | undefined;
+
+  constructor(settings: ControlSettings, published: (host: string) => Rate | undefined) {
+    this.#settings = settings;
+    this.#published = published;
+  }
+
+  /** Takes in a host's window that ended at `now`, and gives its new row if it needs one. */
+  observe(host: string, samples: Sample[], now: number): Rate | undefined {
+    const page = this.#pages.get(host) ?? this.#recall(host);
+    const breaker = samples.at(-1)?.pacing.breaker;
+    if (!breaker || now <= page.seenAt) return undefined;
+    const before = page.state;
+    const { state, reason: move } = decide(before, samples, now, this.#settings);
+    page.state = state;
+    page.seenAt = now;
+    this.#pages.set(host, page);
+
+    const { rate, connections, ...memory } = state;
+    const { rateTtl } = this.#settings;
+    // A refusal always gets its answer, since that is what ends the fetcher's reflex.
+    const hasMoved =
+      rate !== before.rate ||
+      connections !== before.connections ||
+      move === 'refused' ||
+      move === 'too-many-connections';
+    let reason: string | undefined = hasMoved ? move : undefined;
+    if (breaker !== (page.row?.breaker ?? 'closed')) reason = `breaker-${breaker}`;
+    if (!reason && page.row && page.row.expires_at - now < rateTtl / 2) reason = 'steady';
+    if (!reason) return undefined;
+    page.row = { host, rate, connections, reason, breaker, memory, decided_at: now, expires_at: now + rateTtl };
+    return page.row;
+  }
+
+  /** Forgets the hosts that have been silent for long. One with no row has little to lose, and goes sooner. */
+  forget(now: number): void {
+    const { rateTtl } = this.#settings;
+    for (const [host, { seenAt, row }] of this.#pages) {
+      if (row ? row.expires_at <= now : seenAt + rateTtl / 10 <= now) this.#pages.delete(host);
+    }
+  }
+
+  #recall(host: string): Page {
+    const row = this.#published(host);
+    const state = startingState(this.#settings);
+    if (!row) return { state, seenAt: 0, row };
+    return {
+      state: { ...state, ...row.memory, rate: row.rate, connections: row.connections },
+      seenAt: row.decided_at,
+      row,
+    };
+  }
+}

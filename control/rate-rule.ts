@@ -1,0 +1,97 @@
+import type { ControlSettings } from '../schemas/settings/control.ts';
+import { type Sample, wasBinding } from './sample.ts';
+import { asksToSlow } from './signal.ts';
+
+/** Each probe that fails makes the wait for the next this much longer, up to a most. */
+export const PATIENCE = { growth: 1.25, most: 16 };
+/** The weight of each window in the mean rate. */
+const SMOOTHING = 0.3;
+/** Answers before each step of a probe, so that a slow host's probe is no bolder than a quick one's. */
+const STEP_ANSWERS = 4;
+
+export interface RateState {
+  rate: number;
+  /** The rate at which the host last pushed back. Zero if it never has. */
+  ceiling: number;
+  /** A moving mean of the rate that it was served at. */
+  meanRate: number;
+  /** Answers since it last pushed back. */
+  calm: number;
+  /** The next probe or step waits for both this time and this many answers. */
+  probeAt: number;
+  answersDue: number;
+  /** The probe's last rise. Zero outside a probe. */
+  step: number;
+  patience: number;
+}
+
+export type RateReason = 'slow-start' | 'refused' | 'return' | 'probe';
+type Move = [RateState, RateReason?];
+
+export const startingRate = (rate: number): RateState => ({
+  rate,
+  ceiling: 0,
+  meanRate: 0,
+  calm: 0,
+  probeAt: 0,
+  answersDue: 0,
+  step: 0,
+  patience: 1,
+});
+
+function cut(state: RateState, refused: Sample[], served: number, now: number, settings: ControlSettings): Move {
+  const { cutFactor, headroom, calmRequests, minRate } = settings;
+  const refusedAt = refused.reduce((least, { pacing }) => Math.min(least, pacing.sent_rate), Infinity);
+  const calm = (state.calm + served) / refused.length;
+  const isLone = calm >= calmRequests;
+  const mayBeChance = isLone && refused.every(({ signal }) => signal === 'strain');
+  const wasAbove = state.ceiling === 0 || refusedAt > state.ceiling;
+
+  // Cutting for chance failures, and probing anew after each, would ratchet the rate down to nothing.
+  if (mayBeChance && !wasAbove) {
+    const ceiling = Math.max(minRate, state.ceiling * (1 - headroom));
+    return [{ ...state, calm: 0, ceiling, rate: Math.min(state.rate, ceiling) }, 'refused'];
+  }
+
+  let { ceiling, patience } = state;
+  if (calm === 0 && ceiling > 0) {
+    // A host that serves nothing is down, which says nothing of what it can take when it is up.
+  } else if (wasAbove) {
+    // A site's allowance for bursts lets a rising rate overshoot, so the mean is nearer the truth than the last value.
+    ceiling = Math.min(refusedAt * (1 - headroom), Math.max(state.meanRate, refusedAt * cutFactor));
+    patience = ceiling * cutFactor > state.ceiling ? 1 : Math.min(patience * PATIENCE.growth, PATIENCE.most);
+  } else ceiling = refusedAt * (isLone ? Math.cbrt(cutFactor) : Math.sqrt(cutFactor));
+
+  ceiling = Math.max(minRate, ceiling);
+  const factor = mayBeChance ? 1 : cutFactor;
+  const rate = Math.max(minRate, Math.min(state.rate, refusedAt * factor, ceiling * (1 - headroom)));
+  const wait = { probeAt: now + settings.probeAfter * patience, answersDue: calmRequests * patience };
+  return [{ rate, ceiling, meanRate: ceiling, calm: 0, step: 0, patience, ...wait }, 'refused'];
+}
+
+function raise(state: RateState, now: number, { headroom, probeStep }: ControlSettings): Move {
+  const { rate, ceiling } = state;
+  if (ceiling === 0) return [{ ...state, rate: rate * 2 }, 'slow-start'];
+  const settled = ceiling * (1 - headroom);
+  if (rate < settled) return [{ ...state, rate: Math.min(settled, rate * 4) }, 'return'];
+  if (now < state.probeAt || state.answersDue > 0) return [state];
+  const step = Math.min(state.step * 2 || probeStep, 0.5);
+  return [{ ...state, rate: rate * (1 + step), step, answersDue: STEP_ANSWERS }, 'probe'];
+}
+
+/** The pace after one window. Evidence is counted in requests, so it carries over windows that hold few or none. */
+export function nextRate(state: RateState, samples: Sample[], now: number, settings: ControlSettings): Move {
+  const served = samples.filter(({ signal }) => signal === 'served');
+  const refused = samples.filter(({ signal }) => asksToSlow(signal));
+  if (refused.length > 0) return cut(state, refused, served.length, now, settings);
+  if (served.length === 0) return [state];
+
+  const sentRate = served.reduce((sum, { pacing }) => sum + pacing.sent_rate, 0) / served.length;
+  const seen = {
+    ...state,
+    meanRate: state.meanRate === 0 ? sentRate : state.meanRate + SMOOTHING * (sentRate - state.meanRate),
+    calm: state.calm + served.length,
+    answersDue: Math.max(0, state.answersDue - served.length),
+  };
+  return wasBinding(samples, 'rate', state.rate) ? raise(seen, now, settings) : [seen];
+}

@@ -1,0 +1,59 @@
+import { NetworkBreaker, type Witness } from '../../control/network-breaker.ts';
+import type { Outcome } from '../../control/outcome.ts';
+import { afterVitals, UNSTRAINED, type Vitals } from '../../control/worker-breaker.ts';
+import type { StageContext } from '../context.ts';
+import { VitalsMonitor } from './vitals.ts';
+
+/** The breakers on Weir's own side: one for the worker, and one for its network. */
+export class Health {
+  readonly #context: Pick<StageContext, 'settings' | 'log'>;
+  readonly #network: NetworkBreaker;
+  readonly #monitor: VitalsMonitor;
+  #worker = UNSTRAINED;
+  #open = 0;
+
+  constructor(context: Pick<StageContext, 'settings' | 'log'>) {
+    const { control } = context.settings;
+    this.#context = context;
+    this.#network = new NetworkBreaker(control);
+    this.#monitor = new VitalsMonitor(
+      control.memoryLimit,
+      () => this.#open > 0,
+      (vitals) => this.#heed(vitals),
+    );
+  }
+
+  admits(now: number): boolean {
+    return this.#open < this.#worker.allowance && this.#network.admits(now);
+  }
+
+  ownDelayMs(): number {
+    return this.#monitor.ownDelayMs();
+  }
+
+  started(now: number): void {
+    this.#open++;
+    this.#network.started(now);
+    this.#monitor.watch();
+  }
+
+  /** Returns the outcome, with its blame moved to Weir's own side if the network is down. */
+  ended(outcome: Outcome, witness: Witness, now: number): Outcome {
+    const { log } = this.#context;
+    const wasDown = this.#network.isOpen;
+    const judged = this.#network.judge(outcome, witness, now);
+    this.#open--;
+    if (this.#network.isOpen && !wasDown) log.warn(`Pausing, since the network seems to be down: ${outcome.detail}`);
+    if (wasDown && !this.#network.isOpen) log.info('Resuming after the pause for the network');
+    return judged;
+  }
+
+  #heed(vitals: Vitals): void {
+    const { settings, log } = this.#context;
+    const was = this.#worker.state;
+    this.#worker = afterVitals(this.#worker, vitals, Date.now(), settings);
+    const { state, cause } = this.#worker;
+    if (was === 'closed' && state === 'open') log.warn(`This worker is cutting its intake: ${cause}`);
+    if (was !== 'closed' && state === 'closed') log.info('This worker has recovered');
+  }
+}
