@@ -5,6 +5,7 @@ import { UsageError } from '../support/errors.ts';
 import { until } from '../support/wait.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
 import { isDone, type Progress, progressOf, readProgress } from '../topologies/progress.ts';
+import { withStopTimeout } from '../topologies/stopping.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../topologies/worker.ts';
 import { retryFailedSeeds } from './failed-seeds.ts';
 import { JobPublisher } from './job-publisher.ts';
@@ -90,19 +91,18 @@ export async function crawl({ seeds = [], signal, onProgress, network, ...option
       isFed = true;
       return worker.failure;
     });
-    try {
-      await Promise.race([
-        untilDone(worker, settings.jobName, () => isFed, goesOn, onProgress),
-        feeding,
-        worker.failure,
-      ]);
-    } finally {
+    const crawled = Promise.race([
+      untilDone(worker, settings.jobName, () => isFed, goesOn, onProgress),
+      feeding,
+      worker.failure,
+    ]).finally(() => {
       ending ??= 'done';
-      await worker.stop({ drain: true });
-    }
+      return worker.stop({ drain: true });
+    });
+    await withStopTimeout(crawled, signal, settings.worker.stopTimeout);
 
     if (out) await exportCorpus(backends.warehouse, out, { job: settings.jobName });
     const progress = progressOf(worker.context.jobs.get(settings.jobName), await backends.frontier.totals());
-    return summarize(backends.warehouse, progress, ending, (performance.now() - startedAt) / 1000);
+    return summarize(backends.warehouse, progress, ending ?? 'done', (performance.now() - startedAt) / 1000);
   });
 }

@@ -1,5 +1,6 @@
 import { until } from '../support/wait.ts';
 import { chooseStages } from '../topologies/stages.ts';
+import { withStopTimeout } from '../topologies/stopping.ts';
 import { startWorker, type WorkerOptions } from '../topologies/worker.ts';
 import { type Options, withSession } from './session.ts';
 
@@ -26,7 +27,8 @@ export async function run({ stages = [], signal, network, ...options }: RunOptio
     } finally {
       stopping = true;
       // In a fleet the other workers take up what is left. On its own, nobody would.
-      await worker.stop({ drain: session.backends.embedded });
+      const stopped = worker.stop({ drain: session.backends.embedded });
+      await withStopTimeout(stopped, signal, session.settings.worker.stopTimeout);
     }
   });
 }

@@ -45,6 +45,8 @@ export interface Subscription {
 export interface Consumer {
   pause(): void;
   resume(): void;
+  /** Changes this member's weight, by a rebalance. A bus with one member has no use for it. */
+  reweigh?(weight: number): void;
   close(): Promise<void>;
 }
 

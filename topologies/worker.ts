@@ -9,6 +9,7 @@ import type { Log } from '../support/log.ts';
 import { until } from '../support/wait.ts';
 import { createHttp, type HttpOptions } from '../web/http-client.ts';
 import { startAlerts } from './alerts.ts';
+import { Balance } from './balance.ts';
 import type { StageContext } from './context.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { JobTable } from './job-table.ts';
@@ -66,8 +67,11 @@ export async function startWorker({
 
   jobs.steering.steer(settings.worker);
   const stopFollowing = await jobs.follow();
+  const balance = new Balance(settings.worker, log);
   const starts = await Promise.allSettled(
-    chosen.map(async ([name, stage]) => [name, await runStage(await stage(context), records, log)] as const),
+    chosen.map(
+      async ([name, stage]) => [name, await runStage(await stage(context), records, log, balance.weight$)] as const,
+    ),
   );
   const running = new Map<string, RunningStage>(
     starts.flatMap((start) => (start.status === 'fulfilled' ? [start.value] : [])),
@@ -78,7 +82,7 @@ export async function startWorker({
     await stopAll();
     throw refused.reason;
   }
-  const stopHeartbeat = await startHeartbeat(context, names);
+  const stopHeartbeat = await startHeartbeat(context, names, balance);
   const stopAlerts = startAlerts(context);
 
   let failed = false;

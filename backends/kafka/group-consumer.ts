@@ -32,6 +32,7 @@ export class GroupConsumer implements Consumer {
   readonly #running: Promise<void>;
   #holdings: Holding[] = [];
   #mustJoin = true;
+  #weight: number;
   #heartbeatDueAt = 0;
   #wake = () => {};
   #commitTimer?: NodeJS.Timeout;
@@ -41,6 +42,7 @@ export class GroupConsumer implements Consumer {
   constructor(cluster: Cluster, subscription: Subscription) {
     this.#cluster = cluster;
     this.#subscription = subscription;
+    this.#weight = subscription.weight ?? 1;
     this.#topics = subscription.topics.map((topic) => cluster.fullName(topic));
     this.#membership = new Membership(cluster, cluster.fullName(subscription.group));
     const onFailure = (error: Error) => void this.#fail(error);
@@ -54,6 +56,13 @@ export class GroupConsumer implements Consumer {
 
   resume(): void {
     this.#reader.resume();
+  }
+
+  reweigh(weight: number): void {
+    if (weight === this.#weight) return;
+    this.#weight = weight;
+    this.#mustJoin = true;
+    this.#wake();
   }
 
   close(): Promise<void> {
@@ -133,7 +142,8 @@ export class GroupConsumer implements Consumer {
 
   async #join(): Promise<void> {
     const held = [...new Set(this.#holdings.map(({ partition }) => partition))];
-    const partitions = await this.#membership.join(this.#topics, this.#subscription.weight ?? 1, held);
+    const weight = this.#weight;
+    const partitions = await this.#membership.join(this.#topics, weight, held);
     const places = this.#topics
       .flatMap((topic) => this.#cluster.placesOf(topic))
       .filter(({ partition }) => partitions.includes(partition));
@@ -144,7 +154,7 @@ export class GroupConsumer implements Consumer {
       // Even the start is stored, so that a later member can tell if retention has passed it.
       return { ...place, next: offset, delivered: offset, done: offset, stored: -1 };
     });
-    this.#mustJoin = false;
+    this.#mustJoin = weight !== this.#weight;
     this.#hold(partitions, holdings);
   }
 

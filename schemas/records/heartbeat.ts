@@ -11,6 +11,10 @@ export const heartbeat = record('Heartbeat', {
   /** Hosts that could be fetched now, but for the worker's capacity. */
   ready_hosts: int,
   cpu_cores: double,
+  /** From 0 to 1: the busier of its main thread and its cores. */
+  load: double,
+  /** Its share of the partitions, against the other workers' weights. */
+  weight: double,
   memory_mb: int,
   started_at: timestamp,
   sent_at: timestamp,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isCidr } from '../../support/cidr.ts';
 import { control } from './control.ts';
 import { corpusWorkerFields } from './corpus.ts';
+import { fleetFields } from './fleet.ts';
 import { choice, count, duration, list, section } from './kinds.ts';
 import { monitoringFields } from './monitoring.ts';
 import { poolWorkerFields } from './pool.ts';
@@ -22,6 +23,7 @@ export const workerFields = {
   logLevel: choice('debug', 'info', 'warn', 'error').prefault('info').describe('The least that is logged.'),
   logFormat: choice('text', 'json').prefault('text').describe('`json` logs one object a line.'),
   control: control.prefault({}),
+  ...fleetFields,
   ...poolWorkerFields,
   ...monitoringFields,
   ...corpusWorkerFields,

@@ -1,4 +1,5 @@
 import {
+  BehaviorSubject,
   concatMap,
   lastValueFrom,
   merge,
@@ -40,7 +41,12 @@ export interface RunningStage {
  * Connects a topology to the bus. It alone commits, and only what has been published or stored. RxJS has no
  * back-pressure, so it also pauses the consumer while too many bytes are unfinished.
  */
-export async function runStage(topology: Topology, records: RecordBus, log: Log): Promise<RunningStage> {
+export async function runStage(
+  topology: Topology,
+  records: RecordBus,
+  log: Log,
+  weight$ = new BehaviorSubject(1),
+): Promise<RunningStage> {
   const { name, batchSize = DEFAULT_BATCH_SIZE } = topology;
   const inlets = new Map(
     topicsReadBy(name).map((topic) => [topic.name, { topic, batch$: new Subject<Batch<unknown>>() }]),
@@ -125,6 +131,7 @@ export async function runStage(topology: Topology, records: RecordBus, log: Log)
       : records.bus.consume({
           group: name,
           topics: [...inlets.keys()],
+          weight: weight$.value,
           onDelivery: (delivery) => stopping || delivery$.next(accept(delivery)),
           onAssignment(partitions) {
             commits.keepOnly(partitions);
@@ -142,6 +149,7 @@ export async function runStage(topology: Topology, records: RecordBus, log: Log)
   done.catch(() => {});
   consuming.catch((error) => delivery$.error(error));
   const consumer = await consuming;
+  weight$.pipe(takeUntil(stop$)).subscribe((weight) => consumer.reweigh?.(weight));
 
   return {
     done,
