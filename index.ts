@@ -1,6 +1,8 @@
 export { type CrawlOptions, crawl } from './api/crawl.ts';
+export { type Check, doctor } from './api/doctor.ts';
 export { exportCorpus } from './api/export.ts';
 export { type Extracted, type ExtractOptions, extract } from './api/extract.ts';
+export { type Initialized, type InitPlan, init, initPlan } from './api/init.ts';
 export { type QueryOptions, query } from './api/query.ts';
 export { type RunOptions, run } from './api/run.ts';
 export { type SeedCounts, type SeedOptions, type SeedSource, seed } from './api/seed.ts';

@@ -14,7 +14,7 @@ const causeOf = (error: unknown) =>
     .replace(/^weir - (Error, status 400: )?/, '')
     .split('\n')[0];
 
-function parseUrl(text: string) {
+export function parseRegistryUrl(text: string) {
   try {
     const { protocol, origin, pathname, username, password } = new URL(text);
     const auth = username
@@ -35,7 +35,7 @@ export class Registry {
   #isDown = false;
 
   constructor(url: string, log: Log) {
-    const { host, auth } = parseUrl(url);
+    const { host, auth } = parseRegistryUrl(url);
     this.#host = host;
     this.#log = log;
     this.#client = new SchemaRegistry({

@@ -90,8 +90,10 @@ async function prepareCodec({ namespace, registry }: BackendChoice, { role, log 
 async function openKafka(brokers: string[], choice: BackendChoice, env: Env, log: Log): Promise<Bus> {
   const { openKafkaBus } = await import('./kafka/kafka-bus.ts');
   const { kafkaSecurityFromEnv } = await import('./kafka/security.ts');
+  const { topicSettingsFromEnv } = await import('./kafka/topic-settings.ts');
   const { namespace, partitions } = choice;
-  return openKafkaBus({ brokers, namespace, topics: allTopics, partitions, log, security: kafkaSecurityFromEnv(env) });
+  const topics = { namespace, topics: allTopics, partitions, ...topicSettingsFromEnv(env, allTopics) };
+  return openKafkaBus({ ...topics, brokers, log, security: kafkaSecurityFromEnv(env) });
 }
 
 async function openRedis(url: string, namespace: string, log: Log) {

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { crawlCommand } from './commands/crawl.ts';
 import { demoCommand } from './commands/demo.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
+import { initCommand } from './commands/init.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
 import { seedCommand } from './commands/seed.ts';
@@ -20,4 +22,6 @@ export const commands: ((program: Command) => void)[] = [
   exportCommand,
   extractCommand,
   robotsCommand,
+  initCommand,
+  doctorCommand,
 ];

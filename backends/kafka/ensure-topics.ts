@@ -5,16 +5,16 @@ import { ConnectionError, typeOf } from './kafkajs.ts';
 import { planTopics, type TopicOptions, type TopicPlan } from './topic-plan.ts';
 
 /** Other programs use these, and may have made them first. Nothing depends on how many partitions they have. */
-const PUBLIC_TOPICS = ['seeds', 'corpus'];
+export const PUBLIC_TOPICS = ['seeds', 'corpus'];
 const CREATE_TIMEOUT_MS = 20_000;
-const TOPIC_RESOURCE = 2;
+export const TOPIC_RESOURCE = 2;
 
 async function countPartitions(cluster: Cluster, topic: string): Promise<void> {
   const { topicMetadata } = await cluster.askAnyBroker((broker) => broker.metadata([topic]));
   cluster.partitionCounts.set(topic, topicMetadata[0]?.partitionMetadata.length ?? 0);
 }
 
-function ignoreUnknownTopic(error: unknown): void {
+export function ignoreUnknownTopic(error: unknown): void {
   if (typeOf(error) !== 'UNKNOWN_TOPIC_OR_PARTITION') throw error;
 }
 
@@ -41,7 +41,7 @@ async function create(cluster: Cluster, plans: TopicPlan[]): Promise<void> {
     if (first.retriable) throw first;
     throw new WeirError(
       `Kafka refused to create ${failures.map(({ topic }) => topic).join(', ')}: ${messageOf(first)} (${typeOf(first)}). ` +
-        'Change the topic settings, or have an administrator create the topics as docs/kafka.md describes.',
+        'Change the topic settings, or have an administrator create the topics by the commands of weir init --print.',
     );
   }
 }

@@ -25,7 +25,7 @@ export interface KafkaBusOptions extends TopicOptions {
 
 const PUBLISH_GRACE_MS = 5000;
 
-function parseBroker(text: string): Address {
+export function parseBroker(text: string): Address {
   const [, ipv6, name, port = '9092'] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d+))?$/i.exec(text.trim()) ?? [];
   const host = ipv6 ?? name;
   if (!host || Number(port) < 1 || Number(port) > 65535) {
@@ -35,7 +35,7 @@ function parseBroker(text: string): Address {
 }
 
 /** At the start, a cluster that does not answer is more likely a wrong setting than an outage. */
-async function checkReachable(cluster: Cluster, seeds: Address[]): Promise<void> {
+export async function checkReachable(cluster: Cluster, seeds: Address[]): Promise<void> {
   const explain = (addresses: Address[], note: string) => (error: unknown) => {
     const cause = messageOf(error).split('\n')[0];
     const hint = cause?.includes('closed the connection') ? ' Check the TLS and SASL settings.' : '';

@@ -1,0 +1,66 @@
+import { type Diagnosis, ok, problem, warning } from '../backends/checks/diagnosis.ts';
+import { checkFolder, checkOpenFiles } from '../backends/checks/machine.ts';
+import { type BackendChoice, chooseBackends, type Env } from '../backends/environment.ts';
+import { Job } from '../frontier/job.ts';
+import { resolveSettings, type Settings } from '../schemas/settings/settings.ts';
+import { messageOf } from '../support/errors.ts';
+import { newJobRecord } from '../topologies/job-table.ts';
+import type { Options } from './session.ts';
+
+export interface Check extends Diagnosis {
+  /** Such as `Settings` or `Kafka`. */
+  subject: string;
+}
+
+/** `remedy` is for a check that fails outright. */
+async function examine(subject: string, remedy: string, check: () => Promise<Diagnosis[]>): Promise<Check[]> {
+  const found = await check().catch((error: unknown) => [problem(messageOf(error), remedy)]);
+  return found.map((diagnosis) => ({ subject, ...diagnosis }));
+}
+
+function diagnoseMode({ kafka, redis, clickhouse }: BackendChoice): Diagnosis {
+  const servers = Object.entries({ WEIR_KAFKA: kafka, WEIR_REDIS: redis, WEIR_CLICKHOUSE: clickhouse });
+  const unset = servers.flatMap(([name, value]) => (value ? [] : name));
+  if (unset.length === 0) return ok('All back ends are servers, so several workers can run.');
+  if (unset.length === servers.length) return ok('All back ends are embedded, which serves one worker.');
+  return warning('Some back ends are embedded, so only one worker can run.', `For more, set ${unset.join(' and ')}.`);
+}
+
+function examineBackends({ worker }: Settings, choice: BackendChoice, env: Env) {
+  const { namespace, kafka, redis, clickhouse, registry } = choice;
+  const reach = (variable: string) => `See that the server runs, and check its address and credentials in ${variable}.`;
+  return [
+    !(kafka && redis && clickhouse) &&
+      examine('Data folder', 'Give --data a folder that you may write.', () => checkFolder(worker.data)),
+    kafka &&
+      examine('Kafka', reach('the WEIR_KAFKA variables'), async () =>
+        (await import('../backends/checks/kafka.ts')).checkKafka(kafka, choice, env),
+      ),
+    redis &&
+      examine('Redis', reach('WEIR_REDIS'), async () =>
+        (await import('../backends/checks/redis.ts')).checkRedis(redis),
+      ),
+    clickhouse &&
+      examine('ClickHouse', reach('WEIR_CLICKHOUSE'), async () =>
+        (await import('../backends/checks/clickhouse.ts')).checkClickHouse(clickhouse, namespace, worker.retention),
+      ),
+    registry &&
+      examine('Schema registry', reach('WEIR_SCHEMA_REGISTRY'), async () =>
+        (await import('../backends/checks/registry.ts')).checkRegistry(registry),
+      ),
+  ];
+}
+
+/** Checks the settings and each back end, and changes nothing. What is wrong is in the result, and is not thrown. */
+export async function doctor({ env = process.env, log: _, ...input }: Options = {}): Promise<Check[]> {
+  let backends: ReturnType<typeof examineBackends> = [];
+  const own = await examine('Settings', 'Correct it, and run weir doctor again.', async () => {
+    const settings = resolveSettings(input, env);
+    const choice = chooseBackends(env);
+    backends = examineBackends(settings, choice, env);
+    // This resolves the secrets that a job's headers refer to.
+    for (const [name, given] of settings.givenByJob) new Job(newJobRecord(name, given, 0)).forHost('');
+    return [ok('They are valid.'), diagnoseMode(choice), ...(await checkOpenFiles(settings.worker.concurrency))];
+  });
+  return [...own, ...(await Promise.all(backends)).flatMap((checks) => checks || [])];
+}
