@@ -36,8 +36,9 @@ export function weirIn(mode, variables = {}) {
   const folder = scratchFolder();
   const env = { ...envFor(mode), ...variables };
 
-  function start(...args) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: folder, env });
+  function startUnder(launcher, ...args) {
+    const [program, ...rest] = [...launcher, process.execPath, BIN, ...args];
+    const child = spawn(program, rest, { cwd: folder, env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => Object.assign(output, { [name]: output[name] + text }));
@@ -46,6 +47,7 @@ export function weirIn(mode, variables = {}) {
     return { child, output, ended };
   }
 
+  const start = (...args) => startUnder([], ...args);
   const run = (...args) => start(...args).ended;
   const jsonLines = (text) =>
     text
@@ -56,6 +58,7 @@ export function weirIn(mode, variables = {}) {
     folder,
     env,
     start,
+    startUnder,
     run,
     async sql(query) {
       const { status, stdout, stderr } = await run('sql', '--format', 'JSONEachRow', query);
