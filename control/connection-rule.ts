@@ -5,7 +5,8 @@ import { asksToSlow } from './signal.ts';
 
 /** Overlapping requests that must be seen before their latency is judged. */
 const EVIDENCE = 4;
-const SMOOTHING = 0.3;
+/** The weight of each request in the base latency. */
+const SMOOTHING = 0.1;
 
 export interface ConnectionState {
   connections: number;
@@ -48,21 +49,22 @@ export function narrow(state: ConnectionState, to: number, now: number, settings
   return { ...state, connections, tooMany: connections + 1, widenAt, widenPatience, slowRequests: 0 };
 }
 
-/** A queue delays every request. A heavy page or a slow proxy delays only some, and leaves the lower quartile alone. */
-const typicalMs = (samples: Sample[], lessOwnDelay: boolean): number =>
-  quantile(
-    samples
-      .map(({ latencyMs = 0, pacing }) => latencyMs - (lessOwnDelay ? pacing.own_delay_ms : 0))
-      .sort((a, b) => a - b),
-    0.25,
-  );
+const ascending = (values: number[]) => values.sort((a, b) => a - b);
 
-function baseAfter(baseMs: number, pages: Sample[]): number {
-  const alone = pages.filter(({ pacing }) => pacing.open === 1);
+const medianMs = (pages: Sample[]): number => quantile(ascending(pages.map(({ latencyMs = 0 }) => latencyMs)), 0.5);
+
+/** A queue delays every request. A heavy page or a slow proxy delays only some, and leaves the lower quartile alone. */
+const queuedMs = (pages: Sample[]): number =>
+  quantile(ascending(pages.map(({ latencyMs = 0, pacing }) => latencyMs - pacing.own_delay_ms)), 0.25);
+
+function baseAfter(baseMs: number, pages: Sample[], { latencyFactor }: ControlSettings): number {
   if (pages.length === 0) return baseMs;
-  if (baseMs === 0) return typicalMs(alone.length > 0 ? alone : pages, false);
-  const seenMs = alone.length > 0 ? typicalMs(alone, false) : Math.min(baseMs, typicalMs(pages, false));
-  return baseMs + SMOOTHING * (seenMs - baseMs);
+  const alone = pages.filter(({ pacing }) => pacing.open === 1);
+  const seenMs = medianMs(alone.length > 0 ? alone : pages);
+  if (baseMs === 0) return seenMs;
+  // Overlapping requests can only show that the base is too high.
+  if (alone.length === 0 && seenMs * latencyFactor > baseMs) return baseMs;
+  return baseMs + Math.min(0.5, SMOOTHING * (alone.length || pages.length)) * (seenMs - baseMs);
 }
 
 /** The limit on open requests after one window. */
@@ -73,11 +75,11 @@ export function nextConnections(
   settings: ControlSettings,
 ): Move {
   const pages = samples.filter(({ latencyMs }) => latencyMs !== undefined);
-  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages) };
+  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages, settings) };
   // What was sent under a higher limit has been answered for.
   const overlapping = pages.filter(({ pacing }) => pacing.open > 1 && pacing.connections <= state.connections);
   if (overlapping.length > 0) {
-    const latencyMs = typicalMs(overlapping, true);
+    const latencyMs = queuedMs(overlapping);
     const isSlow = latencyMs > Math.max(seen.baseMs * settings.latencyFactor, seen.baseMs + settings.latencySlack);
     seen.slowRequests = isSlow ? state.slowRequests + overlapping.length : 0;
     if (seen.slowRequests >= EVIDENCE) {

@@ -15,7 +15,8 @@ export interface RateState {
   ceiling: number;
   /** A moving mean of the rate that it was served at. */
   meanRate: number;
-  /** Answers since it last pushed back. */
+  /** When it last pushed back, and its answers since. */
+  refusedAt: number;
   calm: number;
   /** The next probe or step waits for both this time and this many answers. */
   probeAt: number;
@@ -28,10 +29,13 @@ export interface RateState {
 export type RateReason = 'slow-start' | 'refused' | 'return' | 'probe';
 type Move = [RateState, RateReason?];
 
+const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value));
+
 export const startingRate = (rate: number): RateState => ({
   rate,
   ceiling: 0,
   meanRate: 0,
+  refusedAt: 0,
   calm: 0,
   probeAt: 0,
   answersDue: 0,
@@ -39,34 +43,43 @@ export const startingRate = (rate: number): RateState => ({
   patience: 1,
 });
 
-function cut(state: RateState, refused: Sample[], served: number, now: number, settings: ControlSettings): Move {
-  const { cutFactor, headroom, calmRequests, minRate } = settings;
-  const refusedAt = refused.reduce((least, { pacing }) => Math.min(least, pacing.sent_rate), Infinity);
-  const calm = (state.calm + served) / refused.length;
-  const isLone = calm >= calmRequests;
-  const mayBeChance = isLone && refused.every(({ signal }) => signal === 'strain');
-  const wasAbove = state.ceiling === 0 || refusedAt > state.ceiling;
+/** A new ceiling, for a host that refused `refusedRate` after serving `servedRate` since its last refusal. */
+function ceilingAfter(state: RateState, refusedRate: number, servedRate: number, settings: ControlSettings): number {
+  const { cutFactor, headroom } = settings;
+  // A site's allowance for bursts lets a rising rate overshoot, so the mean is nearer the truth than the last value.
+  if (state.ceiling === 0 || refusedRate > state.ceiling)
+    return clamp(state.meanRate, refusedRate * cutFactor, refusedRate * (1 - headroom));
+  return clamp(servedRate, refusedRate * cutFactor, refusedRate * (1 - 2 * headroom));
+}
 
-  // Cutting for chance failures, and probing anew after each, would ratchet the rate down to nothing.
-  if (mayBeChance && !wasAbove) {
+function cut(state: RateState, samples: Sample[], refused: Sample[], now: number, settings: ControlSettings): Move {
+  const { cutFactor, headroom, calmRequests, minRate } = settings;
+  const refusedRate = refused.reduce((least, { pacing }) => Math.min(least, pacing.sent_rate), Infinity);
+  const refusedAt = refused.reduce((last, { startedAt }) => Math.max(last, startedAt), state.refusedAt + 1);
+  const served = samples.filter(({ signal }) => signal === 'served');
+  const calm = served.filter(({ startedAt }) => startedAt > refusedAt).length;
+  const servedBetween = state.calm + served.length - calm;
+  const mayBeChance =
+    servedBetween >= calmRequests * refused.length && refused.every(({ signal }) => signal === 'strain');
+
+  // Cutting for chance failures, and waiting anew after each, would ratchet the rate down to nothing.
+  if (mayBeChance && refusedRate <= state.ceiling) {
     const ceiling = Math.max(minRate, state.ceiling * (1 - headroom));
-    return [{ ...state, calm: 0, ceiling, rate: Math.min(state.rate, ceiling) }, 'refused'];
+    return [{ ...state, calm, refusedAt, ceiling, rate: Math.min(state.rate, ceiling) }, 'refused'];
   }
 
-  let { ceiling, patience } = state;
-  if (calm === 0 && ceiling > 0) {
-    // A host that serves nothing is down, which says nothing of what it can take when it is up.
-  } else if (wasAbove) {
-    // A site's allowance for bursts lets a rising rate overshoot, so the mean is nearer the truth than the last value.
-    ceiling = Math.min(refusedAt * (1 - headroom), Math.max(state.meanRate, refusedAt * cutFactor));
-    patience = ceiling * cutFactor > state.ceiling ? 1 : Math.min(patience * PATIENCE.growth, PATIENCE.most);
-  } else ceiling = refusedAt * (isLone ? Math.cbrt(cutFactor) : Math.sqrt(cutFactor));
+  // A host that serves nothing is down, which says nothing of what it can take when it is up.
+  const isDown = state.ceiling > 0 && state.calm + served.length === 0;
+  const servedRate = (servedBetween * 1000) / (refusedAt - state.refusedAt);
+  const ceiling = isDown ? state.ceiling : Math.max(minRate, ceilingAfter(state, refusedRate, servedRate, settings));
+  let { patience } = state;
+  if (ceiling * cutFactor > state.ceiling) patience = 1;
+  else if (refusedRate > state.ceiling) patience = Math.min(patience * PATIENCE.growth, PATIENCE.most);
 
-  ceiling = Math.max(minRate, ceiling);
-  const factor = mayBeChance ? 1 : cutFactor;
-  const rate = Math.max(minRate, Math.min(state.rate, refusedAt * factor, ceiling * (1 - headroom)));
+  const cutRate = refusedRate * (mayBeChance ? 1 : cutFactor);
+  const rate = Math.max(minRate, Math.min(state.rate, cutRate, ceiling * (1 - headroom)));
   const wait = { probeAt: now + settings.probeAfter * patience, answersDue: calmRequests * patience };
-  return [{ rate, ceiling, meanRate: ceiling, calm: 0, step: 0, patience, ...wait }, 'refused'];
+  return [{ rate, ceiling, meanRate: ceiling, calm, refusedAt, step: 0, patience, ...wait }, 'refused'];
 }
 
 function raise(state: RateState, now: number, { headroom, probeStep }: ControlSettings): Move {
@@ -83,7 +96,7 @@ function raise(state: RateState, now: number, { headroom, probeStep }: ControlSe
 export function nextRate(state: RateState, samples: Sample[], now: number, settings: ControlSettings): Move {
   const served = samples.filter(({ signal }) => signal === 'served');
   const refused = samples.filter(({ signal }) => asksToSlow(signal));
-  if (refused.length > 0) return cut(state, refused, served.length, now, settings);
+  if (refused.length > 0) return cut(state, samples, refused, now, settings);
   if (served.length === 0) return [state];
 
   const sentRate = served.reduce((sum, { pacing }) => sum + pacing.sent_rate, 0) / served.length;

@@ -5,6 +5,7 @@ import { type Signal, signalOf } from './signal.ts';
 /** One request, as the controller sees it. */
 export interface Sample {
   signal: Signal;
+  startedAt: number;
   /** Undefined unless a page was served. A site's own files and error pages come at another speed. */
   latencyMs: number | undefined;
   pacing: Pacing;
@@ -12,19 +13,24 @@ export interface Sample {
 
 export function samplesOf(fetches: Fetch[]): Sample[] {
   const samples: Sample[] = [];
-  for (const { outcome, blame, reason, attempt, kind, latency_ms, pacing } of fetches) {
+  for (const { outcome, blame, reason, attempt, kind, latency_ms, started_at, pacing } of fetches) {
     if (!pacing) continue;
     const signal = signalOf(outcome, blame, reason, attempt > 1);
-    samples.push({ signal, latencyMs: outcome === 'ok' && kind === 'page' ? latency_ms : undefined, pacing });
+    samples.push({
+      signal,
+      startedAt: started_at,
+      latencyMs: outcome === 'ok' && kind === 'page' ? latency_ms : undefined,
+      pacing,
+    });
   }
   return samples;
 }
 
-/** Whether a limit held back most of the requests. Those sent under an earlier value of it prove nothing of this one. */
+/** Whether a limit held back a good part of the requests. Those sent under an earlier value of it prove nothing of this one. */
 export function wasBinding(samples: Sample[], limit: Exclude<Bound, 'other'>, value: number): boolean {
   const underIt = samples.filter(({ pacing }) => pacing[limit] === value);
   const bound = underIt.filter(({ pacing, signal }) => pacing.bound_by === limit && signal === 'served');
-  return bound.length > 0 && bound.length * 2 >= underIt.length;
+  return bound.length > 0 && bound.length * 3 >= underIt.length;
 }
 
 /** `sorted` is ascending. Zero if it is empty. */
