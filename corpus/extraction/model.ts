@@ -4,6 +4,9 @@ import { Forest, type Tree } from './forest.ts';
 import type { Survey } from './survey.ts';
 import type { Lexicon } from './words.ts';
 
+/** Much of a page is plainly boilerplate, and is not worth a second opinion. */
+const HOPELESS_CHANCE = 0.03;
+
 /** What scripts/extraction-model/train.mjs writes. */
 export interface Weights {
   words: [hash: number, leaning: number][];
@@ -44,6 +47,8 @@ export class Model {
     });
     const context = new Context(survey, firstChances);
     return survey.candidates.map((candidate, index) => {
+      const firstChance = firstChances[index] ?? 0;
+      if (firstChance < HOPELESS_CHANCE) return firstChance;
       row.values.set(saved.subarray(index * blockFeatures, (index + 1) * blockFeatures));
       row.length = blockFeatures;
       context.put(row, candidate);

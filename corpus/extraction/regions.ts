@@ -33,7 +33,9 @@ export class Region {
 
   constructor(bytes: Buffer, part: Part, parent: Region | undefined, leanings: Leanings) {
     const names = namesOf(bytes, part);
-    let [sum, least, greatest] = [0, 0, 0];
+    let sum = 0;
+    let least = 0;
+    let greatest = 0;
     for (const name of names) {
       const leaning = leanings.get(name) ?? 0;
       sum += leaning;

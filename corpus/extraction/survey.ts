@@ -98,7 +98,8 @@ export class Survey {
     outline.blocks.forEach((block, index) => {
       if (isMenuEntry(block)) return;
       const wording = new Wording(outline.bytes, block);
-      const [box, leaf] = [regions.of(block.box), regions.of(block.leaf)];
+      const box = regions.of(block.box);
+      const leaf = regions.of(block.leaf);
       this.candidates.push({ index, block, wording, box, leaf, repeats: this.copies.of(wording.fingerprint) });
       this.copies.add(wording.fingerprint, 1);
       this.countByPath.add(box.path, 1);
