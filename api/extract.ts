@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { type FoundItem, ItemReader } from '../corpus/items/read-items.ts';
 import { Judge, readBlockFiles, verdictFor } from '../corpus/judge.ts';
 import { UnreadablePage } from '../corpus/page-content.ts';
 import { readPage } from '../corpus/read-page.ts';
@@ -29,6 +30,8 @@ export interface Extracted extends Pick<Document, 'title' | 'text' | 'language'>
   verdict: string;
   value?: number;
   detail?: string;
+  /** Set if the job has item rules. Without a `url`, all of them are tried. */
+  items?: FoundItem[];
 }
 
 /** The verdict on a file that could not even be opened. */
@@ -53,13 +56,14 @@ async function extractOne(file: string, url: string | undefined, judge: Judge, {
   const source = { url: url ?? NO_URL, contentType: contentTypeOf(file), body: await bodyOf(file) };
   const read = await readPage(source, { maxNesting: job.limits.nesting, maxLinks: job.limits.links });
   const { content, ban, objection = ban } = judge.judge(source.url, read, NO_SIGNALS);
+  const items = ban ? [] : new ItemReader(job).read(source, read, { everyRule: !url });
   const ifKnown = (link: string | null) => (link?.startsWith(NO_URL) ? null : link);
   return {
     file,
     title: content.title,
     text: content.text,
     language: content.language,
-    ...(objection ? verdictFor(objection) : { verdict: 'kept' }),
+    ...(objection ? verdictFor(objection, items) : { verdict: 'kept' }),
     language_score: content.languageScore,
     word_count: content.wordCount,
     author: content.author,
@@ -67,6 +71,7 @@ async function extractOne(file: string, url: string | undefined, judge: Judge, {
     canonical_url: ifKnown(content.canonicalUrl),
     license: ifKnown(content.license),
     format: content.format,
+    ...(Object.keys(job.items).length > 0 && { items }),
   };
 }
 

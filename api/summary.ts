@@ -16,13 +16,7 @@ export interface Summary extends JobProgress {
   whyNothing?: string;
 }
 
-export async function summarize(
-  warehouse: Warehouse,
-  progress: JobProgress,
-  ending: Ending,
-  seconds: number,
-): Promise<Summary> {
-  const { job } = progress;
+export async function countCorpus(warehouse: Warehouse, job: string): Promise<Pick<Summary, 'documents' | 'verdicts'>> {
   const [[corpus], verdicts] = await Promise.all([
     warehouse.select<{ documents: number }>('SELECT count() AS documents FROM corpus WHERE job = {job:String}', {
       job,
@@ -32,12 +26,24 @@ export async function summarize(
       { job },
     ),
   ]);
+  return {
+    documents: corpus?.documents ?? 0,
+    verdicts: Object.fromEntries(verdicts.map(({ verdict, urls }) => [verdict, urls])),
+  };
+}
+
+export async function summarize(
+  warehouse: Warehouse,
+  progress: JobProgress,
+  ending: Ending,
+  seconds: number,
+): Promise<Summary> {
+  const { job } = progress;
   const summary = {
     ...progress,
     ending,
     seconds,
-    documents: corpus?.documents ?? 0,
-    verdicts: Object.fromEntries(verdicts.map(({ verdict, urls }) => [verdict, urls])),
+    ...(await countCorpus(warehouse, job)),
   };
   if (progress.fetched > 0) return summary;
 

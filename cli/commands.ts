@@ -5,6 +5,7 @@ import { doctorCommand } from './commands/doctor.ts';
 import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
 import { initCommand } from './commands/init.ts';
+import { reprocessCommand } from './commands/reprocess.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
 import { seedCommand } from './commands/seed.ts';
@@ -21,6 +22,7 @@ export const commands: ((program: Command) => void)[] = [
   sqlCommand,
   exportCommand,
   extractCommand,
+  reprocessCommand,
   robotsCommand,
   initCommand,
   doctorCommand,

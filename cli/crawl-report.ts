@@ -1,12 +1,12 @@
 import type { Summary } from '../api/summary.ts';
 import type { JobProgress, Progress } from '../topologies/progress.ts';
+import { OPT_OUTS } from '../web/opt-out-rules.ts';
 import { counted, formatCount, formatDuration } from './format.ts';
 import { terminal } from './terminal.ts';
 
 const RATE_SPAN_MS = 5000;
 /** Off a terminal, progress goes to the log this often. */
 const LOG_EVERY_MS = 30_000;
-const OPT_OUTS = new Set(['noai', 'noindex', 'content-signal', 'content-usage', 'tdm-reservation']);
 
 /** Gives a listener that keeps the progress line up to date. */
 export function progressLine(): (progress: Progress) => void {
@@ -50,18 +50,25 @@ function headline({ ending, state, queued, retrying, seconds }: Summary): string
 
 export function logSummary(summary: Summary): void {
   const { job, fetched, documents, verdicts } = summary;
+  terminal.showProgress('');
+  const { info } = terminal.log;
+  info(headline(summary), { ...summary });
+  info(`Job ${job}: ${counted(fetched, 'URL')} fetched, ${counted(documents, 'document')} in the corpus.`);
+  logVerdicts(verdicts);
+}
+
+export function logVerdicts(verdicts: Summary['verdicts']): void {
   const listed = (wanted: (verdict: string) => boolean) =>
     Object.entries(verdicts)
       .filter(([verdict]) => wanted(verdict))
       .map(([verdict, urls]) => `${formatCount(urls)} ${verdict}`)
       .join(', ');
   const withheld = listed((verdict) => OPT_OUTS.has(verdict));
-  const others = listed((verdict) => !OPT_OUTS.has(verdict) && verdict !== 'kept' && verdict !== 'failed');
+  const others = listed((verdict) => !OPT_OUTS.has(verdict) && !['kept', 'items', 'failed'].includes(verdict));
 
-  terminal.showProgress('');
   const { info } = terminal.log;
-  info(headline(summary), { ...summary });
-  info(`Job ${job}: ${counted(fetched, 'URL')} fetched, ${counted(documents, 'document')} in the corpus.`);
+  if (verdicts.items)
+    info(`${counted(verdicts.items, 'page')} gave items and no document. See: weir sql "SELECT * FROM items"`);
   if (others) info(`Not kept: ${others}.`);
   if (withheld) info(`Withheld because their sites opted out: ${withheld}.`);
   if (verdicts.failed)

@@ -39,6 +39,8 @@ export const withCrawlOptions = (command: Command): Command =>
     .option('--retries <n>', 'further attempts after a failure that may pass (default: 3)')
     .option('--allow-net <cidr>', 'a private or loopback range that may be crawled; repeatable', repeated)
     .option('--user-agent <text>', 'the name that sites see and robots.txt is matched against')
+    .option('--steps <module>', 'a module that filters or changes documents and items; repeatable', repeated)
+    .option('--warc <dir>', 'archive the responses as WARC files in this folder')
     .option('--concurrency <n>', 'most open requests over all hosts (default: 512)')
     .option('--threads <n>', 'threads that parse pages (default: one for each core)');
 

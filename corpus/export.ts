@@ -1,57 +1,87 @@
-import { accessSync, constants, createReadStream, createWriteStream, mkdirSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdtemp, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Warehouse } from '../backends/warehouse.ts';
-import { messageOf, UsageError } from '../support/errors.ts';
+import { cellOf, checkExportPath, type FileFormat, OUTPUT_SETTINGS } from './export/formats.ts';
+import { type Selection, withSnapshot } from './export/snapshot.ts';
 
-const FORMATS = { '.jsonl': 'JSONEachRow', '.jsonl.gz': 'JSONEachRow', '.parquet': 'Parquet', '.csv': 'CSVWithNames' };
-const TEXT_COLUMNS = ['title', 'text', 'author', 'canonical_url', 'license'];
+export { checkExportPath };
 
+const SHARD_DIGITS = 5;
+
+/** What the manifest holds. */
 export interface Exported {
+  table: string;
+  job?: string;
+  since?: string;
+  where?: string;
+  exported_at: string;
   rows: number;
+  /** Each lies beside the manifest. */
+  files: { name: string; rows: number; bytes: number; sha256: string }[];
 }
 
-/** Returns the ClickHouse format for a file, or throws if it could not be written. */
-export function checkExportPath(file: string): string {
-  const [, format] = Object.entries(FORMATS).find(([ending]) => file.toLowerCase().endsWith(ending)) ?? [];
-  if (!format)
-    throw new UsageError(`cannot tell the format of ${file}: end its name in ${Object.keys(FORMATS).join(', ')}`);
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    accessSync(dirname(file), constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`cannot write ${file}: ${messageOf(error)}`);
-  }
-  return format;
+export const manifestOf = (file: string): string => `${file}.manifest.json`;
+
+async function render(warehouse: Warehouse, path: string, sql: string, format: FileFormat): Promise<void> {
+  if (!format.ending.endsWith('.gz')) return warehouse.renderToFile(path, sql, format.name);
+  const plain = `${path}.plain`;
+  await warehouse.renderToFile(plain, sql, format.name);
+  await pipeline(createReadStream(plain), createGzip(), createWriteStream(path));
+  await rm(plain);
 }
 
-/** A leading apostrophe keeps a spreadsheet from running text as a formula. */
-const asPlainCell = (column: string) =>
-  `if(match(${column}, '^[=+@\\\\t\\\\r-]'), concat('''', ${column}), ${column}) AS ${column}`;
+/** Also flushes the file to disk, so that no power cut can leave its final name on half of it. */
+async function seal(path: string): Promise<{ bytes: number; sha256: string }> {
+  const file = await open(path, 'r+');
+  await file.sync();
+  const { size } = await file.stat();
+  const hash = createHash('sha256');
+  await pipeline(file.createReadStream(), hash);
+  return { bytes: size, sha256: hash.digest('hex') };
+}
 
-/** The file appears whole or not at all. */
-export async function exportCorpus(
-  warehouse: Warehouse,
-  file: string,
-  { job = '' }: { job?: string },
-): Promise<Exported> {
+/** Shards that an earlier export listed and this one does not would be read as part of it. */
+async function removeEarlierShards(file: string, kept: Exported['files']): Promise<void> {
+  const earlier = await readFile(manifestOf(file), 'utf8').catch(() => '');
+  const isStale = (name: string) =>
+    /-\d{5,}\./.test(name) && earlier.includes(JSON.stringify(name)) && !kept.some((each) => each.name === name);
+  for (const name of (await readdir(dirname(file))).filter(isStale)) await rm(join(dirname(file), name));
+}
+
+/** Writes rows to a file or to numbered shards, and a manifest. Nothing is put in place until all is written. */
+export async function exportCorpus(warehouse: Warehouse, file: string, chosen: Partial<Selection>): Promise<Exported> {
   const format = checkExportPath(file);
-  const forCsv =
-    format === 'CSVWithNames' ? `REPLACE (${TEXT_COLUMNS.map(asPlainCell)}, toJSONString(metadata) AS metadata)` : '';
-  const from = "FROM corpus WHERE {job:String} IN (job, '')";
-  const style =
-    "SETTINGS date_time_output_format = 'iso', output_format_json_escape_forward_slashes = 0, format_csv_null_representation = ''";
-  const [plain, packed] = [resolve(`${file}.partial`), resolve(`${file}.packing`)];
+  const { table = 'corpus', job, since, where, shardSize } = chosen;
+  const [folder, whole] = [resolve(dirname(file)), basename(file)];
+  const [stem, ending] = [whole.slice(0, -format.ending.length), whole.slice(-format.ending.length)];
+  const exported_at = new Date().toISOString();
+  const drafts = await mkdtemp(join(folder, '.weir-export-'));
   try {
-    await warehouse.renderToFile(plain, `SELECT * EXCEPT stored_at ${forCsv} ${from} ${style}`, format, { job });
-    const gzips = file.toLowerCase().endsWith('.gz');
-    if (gzips) await pipeline(createReadStream(plain), createGzip(), createWriteStream(packed));
-    await rename(gzips ? packed : plain, file);
+    const files: Exported['files'] = [];
+    await withSnapshot(warehouse, { ...chosen, table }, async (snapshot) => {
+      const cells = snapshot.columns.map((column) => cellOf(column, table, format));
+      for (const { shard, rows } of snapshot.shards) {
+        const name = shardSize ? `${stem}-${String(files.length).padStart(SHARD_DIGITS, '0')}${ending}` : whole;
+        const sql = `SELECT ${cells} FROM ${snapshot.table} WHERE _shard = ${shard} SETTINGS ${OUTPUT_SETTINGS}`;
+        await render(warehouse, join(drafts, name), sql, format);
+        files.push({ name, rows, ...(await seal(join(drafts, name))) });
+      }
+    });
+    const rows = files.reduce((sum, each) => sum + each.rows, 0);
+    const exported = { table, job, since: since?.toISOString(), where, exported_at, rows, files };
+    await writeFile(join(drafts, manifestOf(whole)), `${JSON.stringify(exported, null, 2)}\n`, { flush: true });
+
+    // The old manifest goes first and the new one comes last, so a manifest always describes the files beside it.
+    await removeEarlierShards(file, files);
+    await rm(manifestOf(file), { force: true });
+    for (const name of [...files.map((each) => each.name), manifestOf(whole)])
+      await rename(join(drafts, name), join(folder, name));
+    return exported;
   } finally {
-    await Promise.all([plain, packed].map((path) => rm(path, { force: true })));
+    await rm(drafts, { recursive: true, force: true });
   }
-  const [counted] = await warehouse.select<Exported>(`SELECT count() AS rows ${from}`, { job });
-  return { rows: counted?.rows ?? 0 };
 }

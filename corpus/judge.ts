@@ -3,6 +3,7 @@ import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import { hostOf } from '../support/hosts.ts';
 import { type PageSignals, pageDirectives } from '../web/opt-outs.ts';
 import { BlockList, readList } from './block-list.ts';
+import type { FoundItem } from './items/read-items.ts';
 import { mask } from './masking.ts';
 import type { PageContent } from './page-content.ts';
 import { checkQuality, type Objection } from './quality/quality.ts';
@@ -70,6 +71,10 @@ export class Judge {
   }
 }
 
-/** An objection as users see it. A doubtful page's verdict is `review`, and its rule moves into the detail. */
-export const verdictFor = ({ rule, value, detail, isDoubtful }: Objection) =>
-  isDoubtful ? { verdict: 'review', value, detail: `${rule}: ${detail}` } : { verdict: rule, value, detail };
+/** An objection as users see it. */
+export function verdictFor({ rule, value, detail, isDoubtful }: Objection, items: FoundItem[] = []) {
+  const stored = items.filter(({ problems }) => problems.length === 0).length;
+  // The page gave what it was fetched for, so it must not count as waste when hosts are judged by their yield.
+  if (stored > 0) return { verdict: 'items', value: stored, detail: rule };
+  return isDoubtful ? { verdict: 'review', value, detail: `${rule}: ${detail}` } : { verdict: rule, value, detail };
+}

@@ -1,6 +1,6 @@
 /** Any other verdict names a rule that dropped a page after reading it. */
 export const VERDICT_CLASSES = {
-  kept: ['kept'],
+  kept: ['kept', 'items'],
   held: ['review'],
   failed: ['failed', 'http-error'],
   /** No page was read, or none was expected. */

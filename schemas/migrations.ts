@@ -3,6 +3,7 @@ import { spillTables } from './migrations/002-spill.ts';
 import { poolTables } from './migrations/003-pool.ts';
 import { rateTables } from './migrations/004-rates.ts';
 import { provenanceTables } from './migrations/005-provenance.ts';
+import { itemTables } from './migrations/006-items.ts';
 
 export interface Migration {
   version: number;
@@ -18,4 +19,5 @@ export const migrations: Migration[] = [
   { version: 3, name: 'pool', statements: poolTables },
   { version: 4, name: 'rates', statements: rateTables },
   { version: 5, name: 'provenance', statements: provenanceTables },
+  { version: 6, name: 'items', statements: itemTables },
 ];

@@ -7,6 +7,7 @@ import { fetch } from './records/fetch.ts';
 import { frontierPlace } from './records/frontier-place.ts';
 import { heartbeat } from './records/heartbeat.ts';
 import { hostWindow } from './records/host-window.ts';
+import { item } from './records/item.ts';
 import { jobRecord } from './records/job.ts';
 import { link } from './records/link.ts';
 import { page } from './records/page.ts';
@@ -42,6 +43,7 @@ export const topics = {
   pages: log({ name: 'pages', readers: ['parse'], shape: page, keyOf: ({ url }) => url }),
   documents: log({ name: 'documents', readers: ['curate'], shape: draft, keyOf: ({ document }) => document.id }),
   corpus: log({ name: 'corpus', readers: ['sink'], shape: document, keyOf: ({ id }) => id, fromText: JSON.parse }),
+  items: log({ name: 'items', readers: ['sink'], shape: item, keyOf: ({ url }) => url }),
   fetches: log({ name: 'fetches', readers: ['rate-control', 'sink'], shape: fetch, keyOf: ({ domain }) => domain }),
   verdicts: log({
     name: 'verdicts',

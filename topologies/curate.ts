@@ -1,5 +1,6 @@
 import type { Claim, Conflict } from '../backends/claims.ts';
 import { splitFingerprints } from '../corpus/fingerprints.ts';
+import { Steps } from '../corpus/steps.ts';
 import type { JobBook } from '../frontier/job.ts';
 import type { Draft } from '../schemas/records/document.ts';
 import { type Write, write } from '../schemas/topic.ts';
@@ -7,6 +8,7 @@ import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
 import { verdictOn } from './reports.ts';
 import { eachBatch, type Topology } from './topology.ts';
+import { stepDrafts } from './user-steps.ts';
 
 /** A document's id outlives its versions, so neither a new version nor a replay meets another owner. */
 const claimOf = ({ document, fingerprints }: Draft): Claim => ({
@@ -25,15 +27,22 @@ function decide({ document, fetch_id }: Draft, conflict: Conflict | null | undef
 }
 
 /** documents → corpus, verdicts */
-export function curate({ claims, jobs }: Pick<StageContext, 'claims' | 'jobs'>): Topology {
+export async function curate({
+  claims,
+  jobs,
+  settings,
+}: Pick<StageContext, 'claims' | 'jobs' | 'settings'>): Promise<Topology> {
+  const steps = await Steps.load(settings);
   return {
     name: 'curate',
     batchSize: 200,
     build: (input) =>
       input.from(topics.documents).pipe(
         eachBatch(async (drafts) => {
-          const conflicts = await claims.claim(drafts.map(claimOf));
-          return drafts.flatMap((draft, index) => decide(draft, conflicts[index], jobs));
+          // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
+          const { passed, reports } = await stepDrafts(steps, drafts, jobs);
+          const conflicts = await claims.claim(passed.map(claimOf));
+          return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
         }),
       ),
   };

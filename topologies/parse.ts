@@ -1,21 +1,43 @@
+import { Steps } from '../corpus/steps.ts';
+import { Archive } from '../corpus/warc/archive.ts';
+import type { Page } from '../schemas/records/page.ts';
+import type { Verdict } from '../schemas/records/verdict.ts';
+import type { Write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
+import { OPT_OUTS } from '../web/opt-out-rules.ts';
 import type { StageContext } from './context.ts';
 import { ParserPool } from './parse/parser-pool.ts';
 import { eachBatch, type Topology } from './topology.ts';
+import { stepItems } from './user-steps.ts';
 
-/** pages → links, documents, verdicts */
-export function parse({ jobs, settings }: Pick<StageContext, 'jobs' | 'settings'>): Topology {
+export const PAGES_A_BATCH = 16;
+
+/** What may not be stored as text is not archived either. */
+function withoutBanned(pages: Page[], writes: Write[]): Page[] {
+  const verdicts = writes.filter(({ topic }) => topic === topics.verdicts).map(({ value }) => value as Verdict);
+  const bans = verdicts.filter(({ verdict }) => OPT_OUTS.has(verdict) || verdict === 'blocked-domain');
+  return pages.filter(({ fetch_id }) => !bans.some((ban) => ban.fetch_id === fetch_id));
+}
+
+/** pages → links, documents, items, verdicts; and WARC files */
+export async function parse({ jobs, settings }: Pick<StageContext, 'jobs' | 'settings'>): Promise<Topology> {
+  const steps = await Steps.load(settings);
+  const archive = settings.warc ? new Archive(settings.warc, settings.warcFileSize) : undefined;
   const pool = new ParserPool(jobs, settings);
   return {
     name: 'parse',
-    batchSize: 16,
+    batchSize: PAGES_A_BATCH,
     build: (input) =>
       input.from(topics.pages).pipe(
         eachBatch(async (pages) => {
           await Promise.all([pool.ready, jobs.meet(pages.map(({ link }) => link))]);
-          return pool.parse(pages);
+          const writes = await stepItems(steps, await pool.parse(pages), pages);
+          await archive?.add(withoutBanned(pages, writes));
+          return writes;
         }, pool.threads),
       ),
-    close: () => pool.close(),
+    async close() {
+      await Promise.all([pool.close(), archive?.close()]);
+    },
   };
 }

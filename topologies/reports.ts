@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { documentId } from '../frontier/identity.ts';
+import type { ItemRecord } from '../schemas/records/item.ts';
 import type { Link } from '../schemas/records/link.ts';
 import type { Attempt } from '../schemas/records/queued-url.ts';
 import { type Write, write } from '../schemas/topic.ts';
@@ -87,4 +88,28 @@ export function unreadableRecord({ bytes, ...cause }: Cause & { bytes: Buffer },
     link: null,
     failed_at: now,
   });
+}
+
+/** Its page's verdict stands, since the page's text and other items may be fine. */
+export function failedItem(item: ItemRecord, link: Link | null, cause: Omit<Cause, 'stage'>, now: number): Write {
+  const { id, job, url, host, fields: payload } = item;
+  return write(topics.deadLetters, {
+    ...cause,
+    stage: 'parse',
+    id,
+    job,
+    url,
+    host,
+    history: [],
+    payload,
+    link,
+    failed_at: now,
+  });
+}
+
+/** A record of an archive, whose URL may be lost or garbled. `detail` says where it lies, and so gives its id. */
+export function damagedRecord(record: Omit<Cause, 'stage'> & { job: string; url: string }, now: number): Write {
+  const id = hash('sha256', `${record.url} ${record.detail}`).slice(0, 32);
+  const place = { stage: 'reprocess', url: maskCredentials(record.url), host: URL.parse(record.url)?.hostname ?? '' };
+  return write(topics.deadLetters, { ...record, ...place, id, history: [], payload: '', link: null, failed_at: now });
 }

@@ -38,6 +38,7 @@ export function sink({ warehouse, hurry$, stored$ }: Pick<StageContext, 'warehou
     build: (input) =>
       merge(
         store(input, topics.corpus, 'corpus_rows'),
+        store(input, topics.items, 'items_rows'),
         store(input, topics.fetches, 'fetches_rows', ({ pacing: _, ...fetch }) => fetch),
         store(input, topics.verdicts, 'verdicts_rows'),
         store(input, topics.ipHistory, 'ip_scores_rows'),

@@ -1,19 +1,28 @@
 import type { Command } from 'commander';
+import type { ExportChoices } from '../../schemas/settings/export.ts';
 import { counted } from '../format.ts';
 import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
 import { terminal } from '../terminal.ts';
 
-async function runExport(file: string, flags: Flags): Promise<void> {
+async function runExport(
+  file: string,
+  { table, since, where, shardSize, ...flags }: Flags & ExportChoices,
+): Promise<void> {
   const options = await optionsFrom(flags);
   const { exportCorpus } = await import('../../api/export.ts');
-  const { rows } = await exportCorpus(file, options);
-  terminal.log.info(`Wrote ${counted(rows, 'document')} to ${file}.`);
+  const { rows, files } = await exportCorpus(file, { ...options, table, since, where, shardSize });
+  const place = shardSize ? `${counted(files.length, 'shard')}, from ${files[0]?.name} on` : file;
+  terminal.log.info(`Wrote ${counted(rows, table ? 'row' : 'document')} to ${place}.`);
 }
 
 export function exportCommand(program: Command): void {
   withCommonOptions(program.command('export'))
-    .description('write the corpus to a file')
-    .argument('<file>', 'its ending picks the format: .jsonl, .jsonl.gz, .parquet or .csv')
+    .description('write the corpus to a file, with a manifest of counts and checksums')
+    .argument('<file>', 'its ending picks the format: .jsonl, .jsonl.gz, .parquet, .csv or .csv.gz')
     .option('--job <name>', "only this job's documents (default: those of all jobs)")
+    .option('--table <name>', 'items, verdicts or any other table (default: corpus)')
+    .option('--since <time>', 'only rows from a time on, such as 2026-03-01T12:00Z, or 24h for the last day')
+    .option('--where <condition>', 'only rows that meet a condition in SQL, such as "word_count > 200"')
+    .option('--shard-size <size>', 'split into numbered files of so many rows (100000) or so much data (500MB)')
     .action(runExport);
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { listedDomain } from '../../support/listed-domain.ts';
-import { choice, duration, list, section } from './kinds.ts';
+import { items } from './items.ts';
+import { choice, duration, list, section, size } from './kinds.ts';
 import { languageCode, quality } from './quality.ts';
+import { stepFields } from './steps.ts';
 
 const TEN_YEARS_MS = 3650 * 86_400_000;
 
@@ -30,10 +32,14 @@ export const corpusFields = {
     .prefault('7d')
     .describe('How long the text of a dropped page stays in `verdicts`.'),
   quality: quality.prefault({}),
+  items: items.prefault({}).describe('Rules, by name, that read structured fields from pages into the table `items`.'),
 };
 
 /** These name files, so each worker has its own: publishing a job can make no worker read, write or run one. */
 export const corpusWorkerFields = {
+  ...stepFields,
+  warc: z.string().min(1).optional().describe('A folder in which the parse stage archives responses as WARC files.'),
+  warcFileSize: size().prefault('1GB').describe('The size at which a new WARC file is started.'),
   blockFiles: section({
     domains: paths().describe('Files of domains, one a line, added to `block.domains` for every job.'),
     keywords: paths().describe('Files of keywords, one a line, added to `block.keywords` for every job.'),

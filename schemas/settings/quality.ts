@@ -8,12 +8,12 @@ const thresholdFields = {
     .prefault(150)
     .describe('A longer page is never taken for a `soft-404`, a `login-wall` or a `script-shell`.'),
   freeRepeats: count().prefault(25).describe('Repeated words that the three rules on repetition do not count.'),
-  maxRepeatedLines: fraction().prefault(0.3).describe('`repeated-lines`: share of words in lines that stood earlier.'),
+  maxRepeatedLines: fraction().prefault(0.5).describe('`repeated-lines`: share of words in lines that stood earlier.'),
   maxRepeatedPhrase: fraction()
     .prefault(0.18)
     .describe('`repeated-phrase`: share of words in repeats of the commonest three words in a row.'),
   maxRepeatedPassages: fraction()
-    .prefault(0.4)
+    .prefault(0.6)
     .describe('`repeated-passages`: share of words in runs of eight that stood earlier.'),
   maxEllipsisLines: fraction()
     .prefault(0.6)

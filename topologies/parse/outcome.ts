@@ -1,5 +1,6 @@
 import { contentHashOf, draftToJson, storableTime } from '../../corpus/draft.ts';
 import { fingerprintsOf } from '../../corpus/fingerprints.ts';
+import type { FoundItem } from '../../corpus/items/read-items.ts';
 import { type Judgement, verdictFor } from '../../corpus/judge.ts';
 import type { PageContent } from '../../corpus/page-content.ts';
 import { documentId } from '../../frontier/identity.ts';
@@ -15,13 +16,20 @@ export const rule = ({ link, url, fetch_id }: Page, ruling: Ruling, now: number)
   verdictOn({ job: link.job, url, fetchId: fetch_id }, ruling, now);
 
 /** A page's draft for the curate stage, or the verdict that keeps it out. */
-export function outcomeOf(page: Page, judgement: Judgement, settings: JobSettings, now: number): Write {
+export function outcomeOf(
+  page: Page,
+  judgement: Judgement,
+  items: FoundItem[],
+  settings: JobSettings,
+  now: number,
+): Write {
   const { ban, objection, content } = judgement;
   if (ban) return rule(page, verdictFor(ban), now);
   if (!objection) return write(topics.documents, draftOf(page, judgement, settings));
 
-  const draft = objection.isDoubtful ? draftToJson(draftOf(page, judgement, settings)) : undefined;
-  return rule(page, { ...verdictFor(objection), text: content.text, keepTextMs: settings.keepDropped, draft }, now);
+  const verdict = verdictFor(objection, items);
+  const draft = verdict.verdict === 'review' ? draftToJson(draftOf(page, judgement, settings)) : undefined;
+  return rule(page, { ...verdict, text: content.text, keepTextMs: settings.keepDropped, draft }, now);
 }
 
 function draftOf(page: Page, { content, tokens }: Judgement, { filter }: JobSettings): Draft {

@@ -1,3 +1,4 @@
+import type { ItemReader } from '../../corpus/items/read-items.ts';
 import type { Judge } from '../../corpus/judge.ts';
 import { unpackBody } from '../../corpus/page-body.ts';
 import { UnreadablePage } from '../../corpus/page-content.ts';
@@ -11,6 +12,7 @@ import { topics } from '../../schemas/topics.ts';
 import { messageOf } from '../../support/errors.ts';
 import { readListing, sniffListing } from '../../web/sitemaps.ts';
 import { failedUrl } from '../reports.ts';
+import { itemWrites } from './items.ts';
 import type { LinkFinder } from './link-finder.ts';
 import { outcomeOf, rule } from './outcome.ts';
 
@@ -20,6 +22,7 @@ const publishable = (links: Link[]): Write[] => links.map((link) => write(topics
 export interface JobTools {
   finder: LinkFinder;
   judge: Judge;
+  itemReader: ItemReader;
 }
 
 /** All that follows from one page. A page that cannot be read gives a dead letter. */
@@ -52,14 +55,24 @@ async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now:
   ];
 }
 
-async function parseContent(page: Page, body: Buffer, { finder, judge }: JobTools, now: number): Promise<Write[]> {
+async function parseContent(
+  page: Page,
+  body: Buffer,
+  { finder, judge, itemReader }: JobTools,
+  now: number,
+): Promise<Write[]> {
   const { link, url, headers } = page;
   const { settings } = finder.job;
   const source = { url, contentType: headers['content-type'] ?? '', body };
   const content = await readPage(source, { maxNesting: settings.limits.nesting, maxLinks: settings.limits.links });
   const signals = { headers, siteOptOut: page.site_opt_out, siteReserved: page.site_reserved };
   const judgement = judge.judge(url, content, signals);
-  const outcome = outcomeOf(page, judgement, settings, now);
+  const items = judgement.ban ? [] : itemReader.read(source, content);
+  const outcome = outcomeOf(page, judgement, items, settings, now);
   // Links come last: the finder gives each only once, so nothing may fail after it.
-  return [outcome, ...publishable(judgement.follow ? finder.onPage(link, content, now) : [])];
+  return [
+    outcome,
+    ...itemWrites(page, items, now),
+    ...publishable(judgement.follow ? finder.onPage(link, content, now) : []),
+  ];
 }

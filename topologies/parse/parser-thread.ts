@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { workerData } from 'piscina';
+import { ItemReader } from '../../corpus/items/read-items.ts';
 import { Judge, readBlockFiles } from '../../corpus/judge.ts';
 import { Job } from '../../frontier/job.ts';
 import type { Page } from '../../schemas/records/page.ts';
@@ -24,7 +25,11 @@ const toolsByRecord = new LRUCache<string, JobTools>({
   max: 32,
   memoMethod(record) {
     const job = new Job(JSON.parse(record));
-    return { finder: new LinkFinder(job), judge: new Judge(job.settings, blockList) };
+    return {
+      finder: new LinkFinder(job),
+      judge: new Judge(job.settings, blockList),
+      itemReader: new ItemReader(job.settings),
+    };
   },
 });
 

@@ -1,0 +1,54 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkExportPath, exportCorpus } from '../corpus/export.ts';
+import { checkWarc } from '../corpus/warc/read-warc.ts';
+import { UsageError } from '../support/errors.ts';
+import { type ArchiveCounts, replayArchives } from '../topologies/replay-archives.ts';
+import { startWorker } from '../topologies/worker.ts';
+import { JobPublisher } from './job-publisher.ts';
+import { type Options, withSession } from './session.ts';
+import { countCorpus, type Summary } from './summary.ts';
+
+export type ReprocessOptions = Options & {
+  /** Stops cleanly: what was read is stored. Reading a file again is harmless. */
+  signal?: AbortSignal;
+};
+
+/** `documents` and `verdicts` are the job's, over all its runs. */
+export type Reprocessed = ArchiveCounts & Pick<Summary, 'job' | 'documents' | 'verdicts'>;
+
+function filesIn(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const names = readdirSync(path).filter((name) => /\.(warc|wet)(\.gz)?$/i.test(name));
+  if (names.length === 0) throw new UsageError(`the folder ${path} holds no WARC file`);
+  return names.sort().map((name) => join(path, name));
+}
+
+/** Feeds WARC files, or folders of them, through parse and curate. It fetches nothing. */
+export async function reprocess(paths: string[], { signal, ...options }: ReprocessOptions = {}): Promise<Reprocessed> {
+  const files = paths.flatMap(filesIn);
+  for (const file of files) await checkWarc(file);
+  return withSession(options, 'worker', async (session) => {
+    const {
+      jobName: job,
+      worker: { out },
+    } = session.settings;
+    const { warehouse } = session.backends;
+    if (out) checkExportPath(out);
+    await new JobPublisher(session, true).publish(job, []);
+
+    const worker = await startWorker({ ...session, stages: ['curate', 'sink'] });
+    let isStopping = false;
+    const goesOn = () => !isStopping && !signal?.aborted;
+    const replayed = replayArchives(files, worker.context.jobs.get(job), worker.context, goesOn);
+    try {
+      await Promise.race([replayed, worker.failure]);
+    } finally {
+      isStopping = true;
+      await worker.stop({ drain: true });
+    }
+
+    if (out) await exportCorpus(warehouse, out, { job });
+    return { job, ...(await replayed), ...(await countCorpus(warehouse, job)) };
+  });
+}

@@ -1,0 +1,109 @@
+import { selectAll } from 'css-select';
+import { type AnyNode, isTag, isText } from 'domhandler';
+import { decodeHTML } from 'entities/decode';
+import { parseDocument } from 'htmlparser2';
+import { type JsonValue, query } from 'jsonpath-rfc9535';
+import { fromRoot, type Place } from '../../schemas/settings/items.ts';
+import { isMapping } from '../../schemas/settings/kinds.ts';
+
+const UNSEEN = new Set(['script', 'style', 'template', 'noscript']);
+const BREAKS = /^(?:br|p|div|li|tr|td|th|dd|dt|h\d)$/;
+
+/** Where a rule looks: the whole page, or one of the things that its `each` found. */
+export type Scope = { node: AnyNode } | { data: unknown };
+
+function textOf(node: AnyNode): string {
+  if (isText(node)) return node.data;
+  const inner = ('children' in node ? node.children : []).filter((child) => !isTag(child) || !UNSEEN.has(child.name));
+  const text = inner.map(textOf).join('');
+  return isTag(node) && BREAKS.test(node.name) ? ` ${text} ` : text;
+}
+
+/** What a scope says. A `<meta>` has no text, so it says its `content`. */
+export function contentOf(scope: Scope, attribute?: string): string | number | undefined {
+  if ('data' in scope) {
+    const { data } = scope;
+    if (typeof data === 'string' || typeof data === 'number') return data;
+    return data === null || data === undefined ? undefined : JSON.stringify(data);
+  }
+  const { node } = scope;
+  const name = attribute ?? (isTag(node) && node.name === 'meta' ? 'content' : undefined);
+  if (name) return isTag(node) ? node.attribs[name] : undefined;
+  return textOf(node).replace(/\s+/g, ' ');
+}
+
+/** Every object in some JSON, outer ones first. */
+function objectsIn(data: unknown): Record<string, unknown>[] {
+  const found = [data];
+  for (const value of found)
+    if (typeof value === 'object' && value) for (const inner of Object.values(value)) found.push(inner);
+  return found.filter(isMapping);
+}
+
+/** JSON-LD may give a list wherever one value would do, so each step of the path looks into lists. */
+function inJsonLd(data: unknown, path: string): unknown[] {
+  const [type, ...steps] = path.split('.');
+  const hasType = (node: Record<string, unknown>) =>
+    type === '*' || [node['@type']].flat().some((name) => String(name).replace(/.*[/:#]/, '') === type);
+  return steps
+    .reduce<unknown[]>(
+      (nodes, step) => nodes.filter(isMapping).flatMap((node) => node[step]),
+      objectsIn(data).filter(hasType),
+    )
+    .map((value) => (typeof value === 'string' ? decodeHTML(value) : value));
+}
+
+/** Templates leave raw line breaks in strings, and comment marks around the whole. */
+const mended = (script: string) =>
+  script.replace(/\s+/g, ' ').replace(/(?:\/\/|\/\*)? ?(?:<!\[CDATA\[|\]\]>|^ ?<!--|--> ?$) ?(?:\*\/)?/g, '');
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** One page as a tree, as JSON and as JSON-LD, each made only if a rule asks for it. */
+export class PageData {
+  readonly source: string;
+  #tree?: AnyNode;
+  #json?: unknown;
+  #jsonLd?: unknown[];
+
+  constructor(source: string) {
+    this.source = source;
+  }
+
+  find({ css, json, jsonLd }: Place, within?: Scope): Scope[] {
+    if (css) return this.#select(css, within && 'node' in within ? within.node : undefined).map((node) => ({ node }));
+    const own = within && 'data' in within ? within : undefined;
+    if (jsonLd) return inJsonLd(own ? own.data : this.#linkedData(), jsonLd).map((data) => ({ data }));
+    if (!json) return [within ?? { data: this.source }];
+    return query((own ? own.data : this.#data()) as JsonValue, fromRoot(json)).map((data) => ({ data }));
+  }
+
+  #select(selector: string, within?: AnyNode): AnyNode[] {
+    this.#tree ??= parseDocument(this.source);
+    return selectAll<AnyNode, AnyNode>(selector, within ?? this.#tree);
+  }
+
+  #scripts(type: string): string[] {
+    return this.#select(`script[type^="${type}" i]`).map(textOf);
+  }
+
+  /** The body, or else the first JSON in a script element, where frameworks put a page's state. */
+  #data(): unknown {
+    this.#json ??= parseJson(this.source.trim()) ?? parseJson(this.#scripts('application/json')[0] ?? '') ?? {};
+    return this.#json;
+  }
+
+  #linkedData(): unknown[] {
+    this.#jsonLd ??= [
+      parseJson(this.source.trim()),
+      ...this.#scripts('application/ld+json').map(mended).map(parseJson),
+    ];
+    return this.#jsonLd;
+  }
+}

@@ -1,0 +1,85 @@
+import type { FieldRule, ItemRule } from '../../schemas/settings/items.ts';
+import type { JobSettings } from '../../schemas/settings/job.ts';
+import { hostOf } from '../../support/hosts.ts';
+import { listedDomain } from '../../support/listed-domain.ts';
+import { compilePattern } from '../../support/url-pattern.ts';
+import { toUtf8 } from '../charset.ts';
+import { mask } from '../masking.ts';
+import type { PageContent, PageSource } from '../page-content.ts';
+import { contentOf, PageData, type Scope } from './page-data.ts';
+import { InvalidField, typedValue, type Value } from './values.ts';
+
+export type Fields = Record<string, Value | Value[] | null>;
+
+export interface FoundItem {
+  rule: string;
+  fields: Fields;
+  /** What is wrong with it. An item that has any is not stored. */
+  problems: string[];
+}
+
+function matcherOf({ hosts, urls }: ItemRule): (url: string) => boolean {
+  const suffixes = hosts.map((host) => `.${listedDomain(host)}`);
+  const patterns = urls.map(compilePattern);
+  return (url) =>
+    (hosts.length === 0 || suffixes.some((suffix) => `.${hostOf(url)}`.endsWith(suffix))) &&
+    (urls.length === 0 || patterns.some((matches) => matches(url)));
+}
+
+/** What the page says for a field, before it has a type. A `regex` keeps its first group, or else its whole match. */
+function findAll(page: PageData, rule: FieldRule, within?: Scope): (string | number)[] {
+  const { regex, attribute } = rule;
+  const contents = page.find(rule, within).map((scope) => contentOf(scope, attribute) ?? '');
+  const narrowed = regex
+    ? contents.flatMap((text) => [...String(text).matchAll(new RegExp(regex, 'g'))].map((hit) => hit[1] ?? hit[0]))
+    : contents;
+  return narrowed.map((found) => (typeof found === 'string' ? found.trim() : found)).filter((found) => found !== '');
+}
+
+/** Applies a job's `items` rules to pages. */
+export class ItemReader {
+  readonly #rules: { name: string; rule: ItemRule; matches(url: string): boolean }[];
+  readonly #mask: JobSettings['mask'];
+
+  constructor({ items, mask }: Pick<JobSettings, 'items' | 'mask'>) {
+    this.#rules = Object.entries(items).map(([name, rule]) => ({ name, rule, matches: matcherOf(rule) }));
+    this.#mask = mask;
+  }
+
+  /** With `everyRule`, the URL is not looked at. */
+  read(source: PageSource, content: PageContent, { everyRule = false } = {}): FoundItem[] {
+    const rules = this.#rules.filter(({ matches }) => everyRule || matches(source.url));
+    if (rules.length === 0) return [];
+    const isPdf = content.format === 'pdf';
+    const page = new PageData(isPdf ? content.text : toUtf8(source.body, source.contentType).bytes.toString());
+    return rules.flatMap(({ name, rule }) =>
+      (rule.each ? page.find(rule.each) : [undefined]).flatMap((scope) => {
+        const found = Object.entries(rule.fields).map(([field, how]) => ({
+          field,
+          how,
+          all: findAll(page, how, scope),
+        }));
+        // A page with none of the fields is not of the rule's kind, which is no fault.
+        if (found.every(({ all }) => all.length === 0)) return [];
+        const item: FoundItem = { rule: name, fields: {}, problems: [] };
+        for (const { field, how, all } of found) {
+          try {
+            item.fields[field] = this.#valueOf(all, how, content.base);
+          } catch (error) {
+            if (!(error instanceof InvalidField)) throw error;
+            item.problems.push(`${field}: ${error.message}`);
+          }
+        }
+        return [item];
+      }),
+    );
+  }
+
+  #valueOf(found: (string | number)[], rule: FieldRule, base: string): Fields[string] {
+    if (rule.required && found.length === 0) throw new InvalidField('it is required, and was not found');
+    const values = (rule.all ? found : found.slice(0, 1))
+      .map((each) => (typeof each === 'string' ? mask(each, this.#mask).toWellFormed() : each))
+      .map((each) => typedValue(each, rule, base));
+    return rule.all ? values : (values[0] ?? null);
+  }
+}
