@@ -59,9 +59,9 @@ export class HostPace {
   #gapMs = 0;
   #eased?: { rate: number; at: number };
 
-  /** For a host whose last owner may have sent it a request just now. */
-  inherited(now: number): void {
-    this.#lastStartAt = now;
+  /** For a host whose last owner may have sent it a request, or had an answer, as late as `at`. */
+  inherited(at: number): void {
+    this.#lastStartAt = this.#lastEndAt = at;
   }
 
   /** When its breaker opened, if that is so long ago that its URLs wait no more. */

@@ -14,6 +14,8 @@ export interface HostNote {
   heldUntil: number;
   /** Absent for a healthy host. */
   breaker?: HostBreaker;
+  /** Absent if none is asked for. It holds for the next owner's request for robots.txt too. */
+  crawlDelayMs?: number;
   /** Pages fetched, by job and round. */
   pages: Record<string, number>;
 }
@@ -35,6 +37,7 @@ export class Host {
   readonly #sites = new Map<string, Site>();
   /** Undefined until the stored note has been read. */
   #pages?: Record<string, number>;
+  #notedDelayMs = 0;
   readonly #pagesUnderWay = new Map<string, number>();
 
   constructor(name: string, partition: Partition) {
@@ -45,13 +48,16 @@ export class Host {
 
   get note(): HostNote {
     const { heldUntil, breaker } = this.pace;
-    return { heldUntil, breaker: breaker === HEALTHY ? undefined : breaker, pages: this.#pages ?? {} };
+    const crawlDelayMs = this.#crawlDelayMs || undefined;
+    return { heldUntil, crawlDelayMs, breaker: breaker === HEALTHY ? undefined : breaker, pages: this.#pages ?? {} };
   }
 
-  restore({ heldUntil, breaker = HEALTHY, pages }: HostNote): void {
+  restore({ heldUntil, crawlDelayMs = 0, breaker = HEALTHY, pages }: HostNote): void {
     this.pace.breaker = breaker;
     this.pace.heldUntil = heldUntil;
     this.#pages = pages;
+    this.#notedDelayMs = crawlDelayMs;
+    if (crawlDelayMs > 0) this.pace.inherited(Date.now());
   }
 
   get hasServedPages(): boolean {
@@ -73,7 +79,7 @@ export class Host {
 
   /** Jobs share a host, so the strictest of those with work on it sets the limits. */
   ceilings(): Ceilings {
-    const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: 0 };
+    const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: this.#crawlDelayMs };
     for (const queue of this.queues) {
       const job = this.partition.jobs.get(queue.job);
       if (job.record.paused && queue.waiting === queue.size) continue;
@@ -81,8 +87,6 @@ export class Host {
       ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
       ceilings.maxConnections = Math.min(ceilings.maxConnections, maxConnections);
     }
-    for (const { robots } of this.#sites.values())
-      ceilings.crawlDelayMs = Math.max(ceilings.crawlDelayMs, robots?.crawlDelayMs ?? 0);
     return ceilings;
   }
 
@@ -118,6 +122,13 @@ export class Host {
     this.#pagesUnderWay.set(job.tally, (this.#pagesUnderWay.get(job.tally) ?? 0) - 1);
     if (!counts) this.partition.limits.giveBack(job);
     else if (this.#pages) this.#pages[job.tally] = (this.#pages[job.tally] ?? 0) + 1;
+  }
+
+  get #crawlDelayMs(): number {
+    let longest: number | undefined;
+    for (const { robots } of this.#sites.values())
+      if (robots) longest = Math.max(longest ?? 0, robots.crawlDelayMs ?? 0);
+    return longest ?? this.#notedDelayMs;
   }
 
   #nextOf(queue: UrlQueue, now: number): Errand | Dismissal | number {

@@ -45,8 +45,11 @@ export class Leases {
   #tick(): void {
     this.#reconcile();
     if (performance.now() >= this.#renewAt) this.#renew().catch(this.#owner.fail);
-    for (const partition of this.held.values())
+    for (const partition of this.held.values()) {
+      // Another worker may be about to open connections of its own to these hosts.
+      if (partition.hasLapsed && partition.tasksOut > 0) partition.abortRequests();
       if (partition.state === 'open') partition.guard(partition.limits.review());
+    }
   }
 
   #reconcile(): void {
@@ -97,8 +100,10 @@ export class Leases {
     );
     this.#renewAt = askedAt + this.#ttlMs / RENEWALS_PER_LEASE;
     for (const [index, partition] of partitions.entries()) {
+      const { hasLapsed } = partition;
       if (renewed[index]) partition.validUntil = askedAt + this.#ttlMs * TRUSTED_PART;
       else partition.lose();
+      if (hasLapsed) partition.wakeAll();
     }
   }
 }

@@ -32,6 +32,12 @@ export interface PartitionOwner {
 
 export const hostNoteName = (host: string): string => `host/${host}`;
 
+function newAbort(): AbortController {
+  const abort = new AbortController();
+  setMaxListeners(0, abort.signal);
+  return abort;
+}
+
 /** One partition of the frontier while this worker holds its lease: its hosts, and its way to the store. */
 export class Partition implements QueueStore {
   readonly frontier: Frontier;
@@ -50,7 +56,9 @@ export class Partition implements QueueStore {
 
   readonly #owner: PartitionOwner;
   readonly #ledger: Ledger;
-  readonly #abort = new AbortController();
+  /** Until then another worker may have been fetching from any of its hosts. */
+  readonly #takenAt: number;
+  #abort = newAbort();
   /** Their pace and robots.txt are worth keeping, since more links often follow. */
   readonly #idleHosts: LRUCache<string, Host>;
   #unread: Host[] = [];
@@ -64,10 +72,14 @@ export class Partition implements QueueStore {
     this.#owner = owner;
     this.#ledger = new Ledger((changes) => this.frontier.apply(lease, changes));
     this.#idleHosts = new LRUCache({ maxSize: Math.ceil(owner.room.idleBytes), sizeCalculation: (host) => host.bytes });
-    setMaxListeners(0, this.#abort.signal);
+    this.#takenAt = lease.epoch > 1 ? Date.now() : -Infinity;
   }
 
-  /** Aborts the partition's requests. */
+  get hasLapsed(): boolean {
+    return performance.now() >= this.validUntil;
+  }
+
+  /** Aborts the requests that are open now. */
   get signal(): AbortSignal {
     return this.#abort.signal;
   }
@@ -77,12 +89,7 @@ export class Partition implements QueueStore {
     const [stored, queues] = await Promise.all([this.frontier.counters(partition), this.frontier.queues(partition)]);
     this.counters = stored;
     this.#sequence = this.#sequenceEnd = stored[counters.sequence] ?? 0;
-    const now = Date.now();
-    for (const queue of queues) {
-      const host = this.#host(hostOf(queue.origin));
-      host.pace.inherited(now);
-      host.queue(queue).added(queue.size, 0);
-    }
+    for (const queue of queues) this.#host(hostOf(queue.origin)).queue(queue).added(queue.size, 0);
   }
 
   /** Numbers are reserved in the store before any entry uses them, so no owner ever repeats one. */
@@ -126,6 +133,10 @@ export class Partition implements QueueStore {
     if (this.state === 'open') this.#owner.wake(host);
   }
 
+  wakeAll(): void {
+    for (const host of this.hosts.values()) this.wake(host);
+  }
+
   async peek(queue: QueueName, limit: number): Promise<Entry[]> {
     const entries = this.frontier.peek(this.lease.partition, queue, limit);
     this.guard(entries);
@@ -143,6 +154,7 @@ export class Partition implements QueueStore {
 
   abortRequests(): void {
     this.#abort.abort();
+    this.#abort = newAbort();
   }
 
   lose(): void {
@@ -154,6 +166,7 @@ export class Partition implements QueueStore {
     let host = this.hosts.get(name) ?? this.#idleHosts.get(name);
     if (!host) {
       host = new Host(name, this);
+      host.pace.inherited(this.#takenAt);
       if (this.#unread.push(host) === 1) this.guard(Promise.resolve().then(() => this.#readNotes()));
     }
     this.#idleHosts.delete(name);

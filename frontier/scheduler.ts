@@ -111,7 +111,7 @@ export class Scheduler {
 
   /** Starts the host's next task if nothing stands in the way. Returns when to look at the host again. */
   #serve(host: Host, now: number): number {
-    if (performance.now() >= host.partition.validUntil) return now + BLOCKED_MS * 4;
+    if (host.partition.hasLapsed) return Infinity;
     const limits = this.#limitsOf(host);
     const readyAt = host.pace.readyAt(limits, now);
     if (readyAt > now) return readyAt;

@@ -20,7 +20,7 @@ export async function crawl(context: StageContext): Promise<Topology> {
   const { frontier, jobs, records, settings } = context;
   const http = context.createHttp();
   const egress = directEgress;
-  const intake = new Intake(records.bus, settings);
+  const intake = new Intake(records.bus, settings, context.log);
   const health = new Health(context);
   const rates = await followRates(context);
   const mayDispatch = () => intake.isOpen(Date.now()) && health.admits(Date.now());
@@ -38,7 +38,7 @@ export async function crawl(context: StageContext): Promise<Topology> {
     settings.leaseTime,
   );
   const jobChanges = jobs.change$.subscribe(() => {
-    for (const partition of leases.held.values()) for (const host of partition.hosts.values()) partition.wake(host);
+    for (const partition of leases.held.values()) partition.wakeAll();
   });
   const rateChanges = rates.change$.subscribe((name) => {
     for (const partition of leases.held.values()) {

@@ -1,4 +1,5 @@
 import type { SiteFileErrand } from '../../frontier/errand.ts';
+import { noteOn } from '../../frontier/settlement.ts';
 import { SITE_FILE_PATHS } from '../../frontier/site.ts';
 import { normalizeUrl } from '../../frontier/url.ts';
 import { write } from '../../schemas/topic.ts';
@@ -37,6 +38,7 @@ export function concludeSiteFile(
     const body = outcome.kind === 'ok' && response ? response.body : NO_FILE;
     site.received(kind, body, endedAt, settings.control);
     const delayMs = site.robots?.crawlDelayMs ?? 0;
+    if (kind === 'robots' && delayMs > 0) host.partition.guard(host.partition.record({ notes: noteOn(host) }));
     if (kind === 'robots' && delayMs >= NOTABLE_DELAY_MS)
       log.info(`${site.origin} asks for ${delayMs / 1000} s between requests`);
     if (kind === 'robots') {
