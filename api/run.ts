@@ -1,5 +1,5 @@
 import { until } from '../support/wait.ts';
-import { chooseStages } from '../topologies/stages.ts';
+import { chooseStages, stagesToRun } from '../topologies/stages.ts';
 import { withStopTimeout } from '../topologies/stopping.ts';
 import { startWorker, type WorkerOptions } from '../topologies/worker.ts';
 import { type Options, withSession } from './session.ts';
@@ -14,9 +14,11 @@ export type RunOptions = Options & {
 
 /** Runs stages as a long-lived worker, until `signal` or the time limit. */
 export async function run({ stages = [], signal, network, ...options }: RunOptions): Promise<void> {
-  const names = chooseStages(stages).map(([name]) => name);
+  // An unknown name is refused before any back end is opened.
+  chooseStages(stages);
   return withSession(options, 'worker', async (session) => {
     const worker = await startWorker({ ...session, stages, network });
+    const names = stagesToRun(stages, session.settings.worker).map(([name]) => name);
     session.log.info(`Worker ${worker.context.workerId} is running ${names.join(', ')}`);
     let stopping = false;
     try {

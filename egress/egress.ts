@@ -1,4 +1,5 @@
 import type { Outcome } from '../control/outcome.ts';
+import type { Attempt } from '../schemas/records/queued-url.ts';
 import type { Write } from '../schemas/topic.ts';
 import type { Route } from '../web/exchange.ts';
 
@@ -6,10 +7,12 @@ export interface ExitRequest {
   host: string;
   job: string;
   priority: number;
+  /** An https URL, whose answers no proxy can have written. */
+  isSecure?: boolean;
   /** A site's own file, such as robots.txt, and not a page. */
   isSiteFile: boolean;
   /** The URL's failed attempts so far. */
-  history: readonly { address: string; status: number; reason: string }[];
+  history: readonly Attempt[];
 }
 
 /** A way out, held for one request. */

@@ -22,7 +22,7 @@ export interface StageContext extends Pick<Backends, 'frontier' | 'claims' | 'wa
   records: RecordBus;
   jobs: JobTable;
   log: Log;
-  createHttp(): Http;
+  createHttp(options?: { unguarded: boolean }): Http;
   /** Emits a stage's name while someone waits for it to drain, so that nothing sits out its batching time. */
   hurry$: Observable<unknown>;
   /** What the sink has put in the warehouse, for alerts. */

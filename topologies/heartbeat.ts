@@ -15,8 +15,10 @@ const FORGOTTEN_MS = 3_600_000;
 const MOST_WORKERS = 4096;
 const NO_LOAD: CrawlLoad = { partitions: [], open_requests: 0, active_hosts: 0, ready_hosts: 0 };
 
+export const isLive = ({ sent_at }: Heartbeat, now: number): boolean => now - sent_at < SILENT_MS;
+
 export async function liveWorkers(records: RecordBus, now: number): Promise<Heartbeat[]> {
-  return (await records.readTable(topics.workers)).filter(({ sent_at }) => now - sent_at < SILENT_MS);
+  return (await records.readTable(topics.workers)).filter((heartbeat) => isLive(heartbeat, now));
 }
 
 /** Each reading covers the time since the last. */

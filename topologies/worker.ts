@@ -14,7 +14,7 @@ import type { StageContext } from './context.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { JobTable } from './job-table.ts';
 import { type RunningStage, runStage } from './runner/stage-runner.ts';
-import { chooseStages } from './stages.ts';
+import { stagesToRun } from './stages.ts';
 
 const DRAIN_POLL_MS = 25;
 /** These two bring in new work. The rest only finish what has been fetched. */
@@ -47,7 +47,7 @@ export async function startWorker({
   network,
   log,
 }: WorkerOptions): Promise<Worker> {
-  const chosen = chooseStages(stages);
+  const chosen = stagesToRun(stages, settings.worker);
   const names = chosen.map(([name]) => name);
   const jobs = new JobTable(records, { givenByJob: settings.givenByJob, fetches: names.includes('crawl'), log });
   const hurry$ = new Subject<string>();
@@ -62,7 +62,7 @@ export async function startWorker({
     log,
     hurry$,
     stored$: new Subject(),
-    createHttp: () => createHttp({ allowNet: settings.worker.allowNet, ...network }),
+    createHttp: (options) => createHttp({ allowNet: settings.worker.allowNet, ...network, ...options }),
   };
 
   jobs.steering.steer(settings.worker);

@@ -1,0 +1,147 @@
+import type { Outcome } from '../../control/outcome.ts';
+import type { Attempt } from '../../schemas/records/queued-url.ts';
+import type { EgressSettings } from '../../schemas/settings/pool.ts';
+import type { Write } from '../../schemas/topic.ts';
+import { signal } from '../signals.ts';
+import type { HostRecord } from './host-record.ts';
+import type { Lane } from './lane.ts';
+import type { Seat } from './seat.ts';
+
+/** A request that has ended, and what is known around it. */
+export interface Case {
+  outcome: Outcome;
+  latencyMs: number;
+  now: number;
+  hostName: string;
+  host: HostRecord;
+  seat: Seat;
+  lane: Lane;
+  history: readonly Attempt[];
+  /** Plain HTTP through an HTTP proxy, where a status may be the proxy's own. */
+  isForwarded: boolean;
+  isSticky: boolean;
+  /** When the address was last seen to work, in a request or in a probe that fetched something. */
+  provenAt: number;
+}
+
+export interface Judgement {
+  outcome: Outcome;
+  writes: Write[];
+  /** The request did not get through, or was forbidden. */
+  failed: boolean;
+}
+
+/** How many other addresses a URL may try before a failure is the site's answer. */
+const OTHERS = 2;
+/** A pair that failed for an unclear reason is held for this share of the time of one that was refused. */
+const UNCLEAR_HOLD = 0.1;
+const FORBIDDEN = 'http-403';
+/** Failures that a bad address and a bad site both cause. */
+const UNCLEAR = new Set([
+  'timeout',
+  'connection-reset',
+  'connection-refused',
+  'host-unreachable',
+  'body-cut-short',
+  'bad-response',
+  'certificate',
+  'tls',
+  'proxy-error',
+]);
+const GATEWAY_ERRORS = new Set(['http-502', 'http-503', 'http-504']);
+
+const isUnclear = ({ reason }: Attempt): boolean => UNCLEAR.has(reason) || GATEWAY_ERRORS.has(reason);
+
+/** Whether the next attempt had better come from another address. */
+export const pointsToAddress = (attempt: Attempt): boolean =>
+  isUnclear(attempt) || attempt.reason === FORBIDDEN || attempt.reason === 'proxy-auth';
+
+/** Decides whose fault an outcome is, and lets the address, the host and their pair learn from it. */
+export function judge(facts: Case, settings: EgressSettings): Judgement {
+  const { outcome, isForwarded } = facts;
+  const { reason } = outcome;
+  if (outcome.blame === 'self' || reason === 'address-refused' || reason.startsWith('dns-'))
+    return { outcome, writes: [], failed: false };
+  if (reason === 'proxy-unreachable' || reason === 'proxy-auth') return addressFailed(facts);
+  if (UNCLEAR.has(reason) || (isForwarded && GATEWAY_ERRORS.has(reason) && outcome.retryAfterMs === undefined))
+    return eitherFailed(facts, settings);
+  return reason === FORBIDDEN ? forbidden(facts, settings) : answered(facts, settings);
+}
+
+/** A sticky session first uses up its own failures, and the next attempt then comes from its new address. */
+function mayTryAnother({ seat, lane, isSticky }: Case, earlier: Attempt[], settings: EgressSettings): boolean {
+  if (earlier.length >= (isSticky ? settings.failureRun : OTHERS)) return false;
+  return seat.row.terms.gateway || lane.hasBeyond(new Set([seat.address, ...earlier.map(({ address }) => address)]));
+}
+
+function doubt({ seat, outcome, now }: Case): Write {
+  seat.bench(now);
+  return signal('doubt', seat.address, now, { reason: outcome.reason });
+}
+
+function addressFailed(facts: Case): Judgement {
+  const { outcome, seat, history, provenAt, now } = facts;
+  // A site can answer 407 too. It has, if that keeps coming through addresses that work for others meanwhile.
+  const [first, ...more] = history.filter(({ reason }) => reason === 'proxy-auth');
+  if (outcome.reason === 'proxy-auth' && first && more.length + 1 >= OTHERS && provenAt > first.at)
+    return { outcome: { ...outcome, blame: 'url', retry: 'never' }, writes: [], failed: false };
+  const failure = signal('fetch', seat.address, now, { reason: outcome.reason, load: seat.load });
+  return { outcome, writes: [failure, doubt(facts)], failed: true };
+}
+
+/** It costs the address a probe at most. Its score suffers only once the URL has come through another. */
+function eitherFailed(facts: Case, settings: EgressSettings): Judgement {
+  const { outcome, host, hostName, seat, lane, history, provenAt } = facts;
+  const isAlone = lane.members.size <= 1;
+  // A site that asks for less load is not asked again at once from elsewhere.
+  const isOverload = outcome.kind === 'refused' && provenAt > 0;
+  const isSuspect = !isOverload && !isAlone && !seat.row.terms.gateway && (host.isWorking || provenAt === 0);
+  // One dead site makes no run, however often it is asked.
+  if (isAlone || host.streak === 0 || seat.lastFailedHost !== hostName) seat.run++;
+  seat.lastFailedHost = hostName;
+  const endsRun = seat.run >= settings.failureRun;
+  if (endsRun) seat.run = 0;
+  const writes = isSuspect || endsRun ? [doubt(facts)] : [];
+
+  const triesAnother = !isOverload && !host.isDown && mayTryAnother(facts, history.filter(isUnclear), settings);
+  host.failed();
+  const blame = triesAnother ? 'pair' : outcome.blame === 'address' ? 'host' : outcome.blame;
+  return { outcome: { ...outcome, blame, retry: triesAnother ? 'soon' : outcome.retry }, writes, failed: true };
+}
+
+/** The address carried the answer, so a 403 never counts against it anywhere else. */
+function forbidden(facts: Case, settings: EgressSettings): Judgement {
+  const { outcome, host, seat, history, now } = facts;
+  const earlier = history.filter(({ reason }) => reason === FORBIDDEN);
+  const writes = [success(facts)];
+  if (!host.forbidsAll && mayTryAnother(facts, earlier, settings)) {
+    if (!seat.row.terms.gateway) host.hold(seat.address, now + settings.pairHold);
+    return { outcome: { ...outcome, blame: 'pair', retry: 'soon' }, writes, failed: true };
+  }
+  for (const { address } of earlier) host.release(address);
+  host.answered({ forbidden: true });
+  return { outcome, writes, failed: false };
+}
+
+function answered(facts: Case, settings: EgressSettings): Judgement {
+  const { outcome, host, seat, history, now } = facts;
+  const writes = [success(facts)];
+  const unclear = history.filter(isUnclear);
+  // The site works, so the addresses that failed just before were at fault. A 503 may have meant what it said.
+  if (unclear.length <= OTHERS && host.isReliable && (outcome.kind === 'ok' || outcome.kind === 'rejected')) {
+    for (const { address, reason } of unclear) {
+      const isOther = address !== seat.address;
+      if (reason === 'http-503' || !(isOther || seat.row.terms.gateway)) continue;
+      writes.push(signal('fetch', address, now, { reason }));
+      if (isOther) host.hold(address, now + settings.pairHold * UNCLEAR_HOLD);
+    }
+  }
+  host.release(seat.address);
+  host.answered({ forbidden: false });
+  return { outcome, writes, failed: false };
+}
+
+function success({ seat, latencyMs, now }: Case): Write {
+  seat.worked(latencyMs, now);
+  return signal('fetch', seat.address, now, { ok: true, latency_ms: latencyMs, load: seat.load });
+}

@@ -1,0 +1,20 @@
+import type { JobSettings } from '../../schemas/settings/job.ts';
+import { DEFAULT_POOL, type EgressSettings } from '../../schemas/settings/pool.ts';
+import { matches, type Selector, type Source } from '../supply/sources.ts';
+import type { Usage } from './seat.ts';
+
+/** A job draws on one sub-pool only: the one it names, or that has its name, or the first with its region and tag. */
+export function selectorOf(job: string, settings: JobSettings, sources: Source[]): Selector {
+  const { poolRegion: region = '', poolTag: tag = '' } = settings;
+  const named = sources.find(({ pool }) => pool === job.toLowerCase());
+  const fitting =
+    region || tag ? sources.find((source) => matches(source, { pool: source.pool, region, tag })) : undefined;
+  return { pool: settings.pool ?? (named ?? fitting)?.pool ?? DEFAULT_POOL, region, tag };
+}
+
+export function usageOf({ poolMode, poolCooldown, timeout, hosts }: JobSettings, { turn }: EgressSettings): Usage {
+  const cooldownMs = poolMode === 'single-use' ? poolCooldown : undefined;
+  const longestMs = Math.max(timeout, ...Object.values(hosts).map((own) => own.timeout ?? 0));
+  const guardMs = longestMs + (cooldownMs ?? 0);
+  return { cooldownMs, guardMs, turnMs: Math.max(turn, 2 * guardMs) };
+}

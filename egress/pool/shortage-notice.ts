@@ -1,0 +1,36 @@
+import type { IpScore } from '../../schemas/records/address.ts';
+import type { Log } from '../../support/log.ts';
+import { isServing } from '../health/tiers.ts';
+import { describeSelector, matches } from '../supply/sources.ts';
+import type { Lane } from './lane.ts';
+
+/** The first probes take a moment, and that is no news. */
+const QUIET_MS = 2000;
+const REPEAT_MS = 60_000;
+
+function causeOf({ selector }: Lane, rows: ReadonlyMap<string, IpScore>): string {
+  const own = [...rows.values()].filter(({ terms }) => matches(terms, selector));
+  if (own.length === 0) return 'it is empty';
+  if (own.some(isServing)) return "its addresses come from a list or a provider's key that this worker does not have";
+  return `none of its ${own.length} works, and the first ${own[0]?.reason}`;
+}
+
+/** Says so when work waits for a pool that has no address in service. */
+export class ShortageNotice {
+  readonly #log: Log;
+  readonly #nextAt = new Map<Lane, number>();
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  /** For a lane that has work. */
+  check(lane: Lane, rows: ReadonlyMap<string, IpScore>, now: number): void {
+    if (lane.members.size > 0) return void this.#nextAt.delete(lane);
+    const dueAt = this.#nextAt.get(lane) ?? now + QUIET_MS;
+    this.#nextAt.set(lane, now < dueAt ? dueAt : now + REPEAT_MS);
+    if (now < dueAt) return;
+    const message = `Waiting for an address in proxy ${describeSelector(lane.selector)}: ${causeOf(lane, rows)}`;
+    this.#log.warn(`${message}. Nothing is sent direct.`, { pool: lane.selector.pool });
+  }
+}

@@ -1,0 +1,117 @@
+import type { IpDemand, IpPurchases } from '../../schemas/records/address.ts';
+import type { EgressSettings } from '../../schemas/settings/pool.ts';
+import type { Log } from '../../support/log.ts';
+import type { Http } from '../../web/exchange.ts';
+import type { Keyring } from './keyring.ts';
+import { callProvider } from './provider.ts';
+import { affordable, afterFruitless, afterPurchase, noPurchases, shortfall } from './purchasing.ts';
+import { describeSelector, matches, type Selector, type Source } from './sources.ts';
+import type { Supplier } from './supplier.ts';
+
+/** A worker that has reported nothing for this long has no work, or is gone. */
+const DEMAND_LASTS_MS = 5000;
+
+export interface BuyerOptions {
+  settings: EgressSettings;
+  keyring: Keyring;
+  http: Http;
+  log: Log;
+  supplier: Pick<Supplier, 'stockOf' | 'admit'>;
+  /** What earlier suppliers have bought. */
+  ledger: IpPurchases[];
+  record(purchases: IpPurchases): void;
+}
+
+/** Calls providers when demand outruns the stock, within each one's budget and call rate. */
+export class Buyer {
+  readonly #options: BuyerOptions;
+  readonly #providers: Source[];
+  readonly #purchases: Map<string, IpPurchases>;
+  /** By part of the pool, and then by worker. */
+  readonly #demands = new Map<string, Map<string, IpDemand>>();
+  readonly #calling = new Set<Source>();
+  readonly #spent = new Set<Source>();
+  #stopped = false;
+
+  constructor(options: BuyerOptions) {
+    this.#options = options;
+    this.#purchases = new Map(options.ledger.map((purchases) => [purchases.source, purchases]));
+    this.#providers = options.keyring.sources.filter(({ kind }) => kind === 'provider');
+  }
+
+  hear(demand: IpDemand): void {
+    const part = describeSelector(demand);
+    this.#demands.set(part, (this.#demands.get(part) ?? new Map()).set(demand.worker, demand));
+  }
+
+  /** Starts the calls that are due. */
+  buy(now: number): Promise<void>[] {
+    const calls: Promise<void>[] = [];
+    for (const byWorker of this.#demands.values()) {
+      for (const [worker, { at }] of byWorker) if (now - at > DEMAND_LASTS_MS) byWorker.delete(worker);
+      const demands = [...byWorker.values()];
+      const [selector] = demands;
+      if (!selector) continue;
+      const providers = this.#providersOf(selector);
+      if (providers.length === 0 || providers.some((provider) => this.#calling.has(provider))) continue;
+
+      const wanted = shortfall(demands, this.#options.supplier.stockOf(selector), this.#options.settings, now);
+      const provider = wanted > 0 && providers.find((candidate) => this.#mayCall(candidate, now));
+      if (provider)
+        calls.push(this.#call(provider, affordable(wanted, provider, this.#purchasesOf(provider), now), now));
+    }
+    return calls;
+  }
+
+  /** The answers to calls that are under way are ignored. */
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  /** The one that was called longest ago comes first. */
+  #providersOf(selector: Selector): Source[] {
+    return this.#providers
+      .filter((provider) => matches(provider, selector))
+      .sort((a, b) => this.#purchasesOf(a).next_call_at - this.#purchasesOf(b).next_call_at);
+  }
+
+  #purchasesOf({ name }: Source): IpPurchases {
+    return this.#purchases.get(name) ?? noPurchases(name);
+  }
+
+  #mayCall(provider: Source, now: number): boolean {
+    const purchases = this.#purchasesOf(provider);
+    if (affordable(1, provider, purchases, now) > 0) {
+      this.#spent.delete(provider);
+      return now >= purchases.next_call_at;
+    }
+    if (!this.#spent.has(provider))
+      this.#options.log.warn(`The daily budget for provider ${provider.name} is spent`, { source: provider.name });
+    this.#spent.add(provider);
+    return false;
+  }
+
+  async #call(provider: Source, count: number, calledAt: number): Promise<void> {
+    const { http, keyring, log, supplier, record } = this.#options;
+    const update = (change: (purchases: IpPurchases) => IpPurchases) => {
+      this.#purchases.set(provider.name, change(this.#purchasesOf(provider)));
+      record(this.#purchasesOf(provider));
+    };
+    this.#calling.add(provider);
+    update((purchases) => ({ ...purchases, next_call_at: calledAt + provider.callEvery }));
+    const answer = await callProvider(provider, count, http);
+    if (this.#stopped) return;
+    if ('error' in answer) {
+      log.warn(`Provider ${provider.name} sold nothing: ${answer.error}`, { source: provider.name });
+      update((purchases) => afterFruitless(purchases, { ...answer, paid: false }, provider, Date.now()));
+    } else {
+      log.debug(`Bought ${answer.offers.length} addresses from ${provider.name}`, { source: provider.name });
+      update((purchases) => afterPurchase(purchases, answer.offers.length, provider, Date.now()));
+      const works = await supplier.admit(answer.offers.map((offer) => keyring.bought(offer, provider, calledAt)));
+      update((purchases) =>
+        works ? { ...purchases, fruitless: 0 } : afterFruitless(purchases, { paid: true }, provider, Date.now()),
+      );
+    }
+    this.#calling.delete(provider);
+  }
+}
