@@ -3,6 +3,7 @@ export { type Check, doctor } from './api/doctor.ts';
 export { type ExportOptions, exportCorpus } from './api/export.ts';
 export { type Extracted, type ExtractOptions, extract } from './api/extract.ts';
 export { type Initialized, type InitPlan, init, initPlan } from './api/init.ts';
+export { type JobStatus, listJobs, pauseJob, removeJob, resumeJob } from './api/jobs.ts';
 export { type QueryOptions, query } from './api/query.ts';
 export { type Reprocessed, type ReprocessOptions, reprocess } from './api/reprocess.ts';
 export { type RunOptions, run } from './api/run.ts';

@@ -35,7 +35,7 @@ async function startFeeding(
   const jobs = new JobPublisher(session, seeds.length === 0);
   if (seeds.length === 0) {
     const stored = await records.readTable(topics.jobs);
-    if (!stored.some(({ name }) => name === settings.jobName))
+    if (!stored.some(({ name, removed }) => name === settings.jobName && !removed))
       throw new UsageError(`job ${settings.jobName} has no crawl to resume: give it a seed`);
     return { fed: Promise.resolve(await jobs.publish(settings.jobName, [])) };
   }

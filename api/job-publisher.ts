@@ -39,6 +39,7 @@ export class JobPublisher {
     const own = settings.givenByJob.get(name);
     const fresh = newJobRecord(name, own ?? settings.givenByJob.get(settings.jobName) ?? {}, 0);
     if (!stored) return fresh;
+    if (stored.removed) return { ...fresh, round: stored.round, updated_at: stored.updated_at };
     if (!own || (this.#keepsStored && Object.keys(own).length === 0)) return stored;
     // Roots are keys of one kind of scope, and mean nothing under another.
     const sameScope = JSON.parse(stored.settings).scope === own.scope;

@@ -1,4 +1,4 @@
-import { readShelf } from '../frontier/shelves.ts';
+import { isFirstFetch, readShelf } from '../frontier/shelves.ts';
 import type { Heartbeat } from '../schemas/records/heartbeat.ts';
 import { hostOf } from '../support/hosts.ts';
 import { until } from '../support/wait.ts';
@@ -42,7 +42,7 @@ async function hostsOf({ backends: { bus, frontier, warehouse } }: Session): Pro
   const hosts = new Map(fetched.map((row) => [row.host, row]));
   for (let partition = 0; partition < bus.partitions; partition++) {
     for (const { shelf, origin, size } of await frontier.queues(partition)) {
-      if (readShelf(shelf).lane === 'revisit') continue;
+      if (!isFirstFetch(readShelf(shelf).lane)) continue;
       const host = hostOf(origin);
       const row = hosts.get(host) ?? { host, queued: 0, requests: 0, errors: 0, medianLatencyMs: 0 };
       hosts.set(host, { ...row, queued: row.queued + size });
@@ -93,4 +93,5 @@ export function status({ byHost, wait, ...options }: StatusOptions = {}): Promis
 
 /** A crawl's results are in SQL once the sink has these. Its other topics never fall silent. */
 const isAwaited = (stage: string, topic: string): boolean =>
-  stage === 'sink' && ['corpus', 'items', 'fetches', 'verdicts', 'dead-letters'].includes(topic);
+  stage === 'sink' &&
+  ['corpus', 'items', 'fetches', 'verdicts', 'withdrawals', 'milestones', 'dead-letters'].includes(topic);

@@ -5,6 +5,7 @@ import { doctorCommand } from './commands/doctor.ts';
 import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
 import { initCommand } from './commands/init.ts';
+import { jobsCommand } from './commands/jobs.ts';
 import { reprocessCommand } from './commands/reprocess.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
@@ -19,6 +20,7 @@ export const commands: ((program: Command) => void)[] = [
   seedCommand,
   runCommand,
   statusCommand,
+  jobsCommand,
   sqlCommand,
   exportCommand,
   extractCommand,

@@ -55,6 +55,7 @@ export function logSummary(summary: Summary): void {
   info(headline(summary), { ...summary });
   info(`Job ${job}: ${counted(fetched, 'URL')} fetched, ${counted(documents, 'document')} in the corpus.`);
   logVerdicts(verdicts);
+  if (summary.auc !== null) info(`Predictions of which URLs give documents had an AUC of ${summary.auc.toFixed(2)}.`);
 }
 
 export function logVerdicts(verdicts: Summary['verdicts']): void {

@@ -1,15 +1,7 @@
+import { formatCount } from '../support/format.ts';
 import { printable } from '../support/plain-text.ts';
 
-export const formatCount = (count: number): string => Math.round(count).toLocaleString('en-US');
-
-export const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-
-export function formatDuration(seconds: number): string {
-  if (seconds < 100) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
-  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
-  return seconds < 172_800 ? `${(seconds / 3600).toFixed(1)} h` : `${(seconds / 86_400).toFixed(1)} days`;
-}
+export { counted, formatCount, formatDuration } from '../support/format.ts';
 
 /** Aligned columns, with numbers to the right. Cells are made printable, since they may hold crawled text. */
 export function formatTable(header: string[], rows: (string | number)[][]): string {

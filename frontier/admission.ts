@@ -5,18 +5,32 @@ import { encodeQueued } from './entry-codec.ts';
 import { fingerprintsOf } from './identity.ts';
 import type { Leases } from './leases.ts';
 import type { Partition } from './partition.ts';
-import { rankOf } from './priority.ts';
-import { orderByRank, shelfOf } from './shelves.ts';
+import { laneOfVisit } from './revisit.ts';
+import { STANDING } from './rounds.ts';
+import { type Lane, orderByRank, orderByTime, shelfOf } from './shelves.ts';
+import type { Appraisal } from './value/appraiser.ts';
 
-function candidateOf(link: Link, partition: Partition): Candidate & { link: Link; implied: bigint[] } {
+function placeOf(link: Link, partition: Partition): { lane: Lane; order: number; appraisal?: Appraisal } {
+  const sequence = partition.nextSequence();
+  if (link.again === STANDING) return { lane: 'seed', order: orderByRank(0, sequence) };
+  if (link.visit) return { lane: laneOfVisit(link), order: orderByTime(link.visit.due_at, sequence) };
+  const appraisal = partition.appraiser.appraise(link, Date.now());
+  return { lane: 'ready', order: orderByRank(appraisal.rank, sequence), appraisal };
+}
+
+function candidateOf(
+  link: Link,
+  partition: Partition,
+): Candidate & { link: Link; implied: bigint[]; appraisal?: Appraisal } {
+  const { lane, order, appraisal } = placeOf(link, partition);
   const [fingerprint, ...implied] = fingerprintsOf(link, partition.jobs.get(link.job).settings.maxDepth);
   const entry = {
-    shelf: shelfOf('ready', link.job),
+    shelf: shelfOf(lane, link.job),
     origin: originOf(link.url),
-    order: orderByRank(rankOf(link), partition.nextSequence()),
+    order,
     payload: encodeQueued({ link, spent: 0, history: [] }),
   };
-  return { link, fingerprint, implied, entry };
+  return { link, fingerprint, implied, entry, appraisal };
 }
 
 async function admitTo(partition: Partition, links: Link[]): Promise<Link[]> {
@@ -30,6 +44,8 @@ async function admitTo(partition: Partition, links: Link[]): Promise<Link[]> {
   ]);
   const admitted = candidates.filter((_, index) => isNew[index]);
   partition.added(admitted.map(({ entry }) => entry));
+  partition.appraiser.admitted(admitted.flatMap(({ appraisal }) => appraisal ?? []));
+  for (const [index, { link }] of candidates.entries()) if (!isNew[index]) partition.announcements.add(link);
   return admitted.map(({ link }) => link);
 }
 

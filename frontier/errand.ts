@@ -32,10 +32,19 @@ export interface SiteFileErrand extends Request {
 /** One request. A redirect gives a further errand, which waits its turn like any other. */
 export type Errand = UrlErrand | SiteFileErrand;
 
-/** A URL that is settled with no request: it is banned, its host is down, or robots.txt forbids it or could not be had. */
+/**
+ * A URL that is settled with no request: it is banned or in a trap, its round is over, its host is down, or robots.txt
+ * forbids it or could not be had. `round` is the one to start, if the URL is a standing seed.
+ */
 export interface Dismissal {
   kind: 'dismissal';
   host: Host;
   ticket: Ticket;
-  cause: { ban: Ban } | { downSince: number } | { rule: string } | { unreachable: Outcome };
+  cause:
+    | { ban: Ban }
+    | { trap: string }
+    | { round: string | null }
+    | { downSince: number }
+    | { rule: string }
+    | { unreachable: Outcome };
 }

@@ -4,8 +4,12 @@ import { type Ceilings, HostPace } from '../control/host-pace.ts';
 import { RetryBudget } from '../control/retry.ts';
 import { domainOf } from '../support/hosts.ts';
 import type { Dismissal, Errand } from './errand.ts';
+import { FairShare } from './fair-share.ts';
 import type { Job } from './job.ts';
 import type { Partition } from './partition.ts';
+import { lowShareOf } from './priority.ts';
+import { isEarlier } from './rounds.ts';
+import { counters, isFirstFetch, isRepeat } from './shelves.ts';
 import { SITE_FILE_PATHS, Site } from './site.ts';
 import { type Ticket, UrlQueue } from './url-queue.ts';
 
@@ -34,6 +38,8 @@ export class Host {
   /** Kept by the scheduler. */
   scheduledAt = Infinity;
 
+  /** Made only once two jobs have work on the host. */
+  #jobTurns?: FairShare;
   readonly #sites = new Map<string, Site>();
   /** Undefined until the stored note has been read. */
   #pages?: Record<string, number>;
@@ -82,7 +88,7 @@ export class Host {
     const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: this.#crawlDelayMs };
     for (const queue of this.queues) {
       const job = this.partition.jobs.get(queue.job);
-      if (job.record.paused && queue.waiting === queue.size) continue;
+      if (queue.lane === 'seed' || (job.record.paused && queue.waiting === queue.size)) continue;
       const { maxRate, maxConnections } = job.forHost(this.name);
       ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
       ceilings.maxConnections = Math.min(ceilings.maxConnections, maxConnections);
@@ -96,19 +102,31 @@ export class Host {
     const followUp = this.followUps.shift();
     if (followUp) return followUp;
 
+    if (this.queues.some(({ job }) => job !== this.queues[0]?.job)) this.#jobTurns ??= new FairShare();
+    const turns = this.#jobTurns;
+    if (turns) this.queues.sort((a, b) => turns.passOf(a.job) - turns.passOf(b.job));
+
     let soonest = Infinity;
     // With no budget, retries go only when nothing else can.
     const isHeldBack = ({ lane }: UrlQueue) => Number(lane === 'retry' && !this.retries.hasRoom);
     if (this.queues.length > 1) this.queues.sort((a, b) => isHeldBack(a) - isHeldBack(b));
     for (const [place, queue] of this.queues.entries()) {
-      const next = this.#nextOf(queue, now);
+      const job = this.partition.jobs.get(queue.job);
+      const next = this.#nextOf(queue, job, now);
       if (typeof next !== 'number') {
+        if (next.kind === 'url') turns?.charge(job.name, job.settings.weight);
         this.queues.push(...this.queues.splice(place, 1));
         return next;
       }
-      soonest = Math.min(soonest, next);
+      soonest = Math.min(soonest, next, job.roundEndsAt);
     }
     return soonest;
+  }
+
+  /** The queue that is likely to give the next request, by which the host takes its place among the ready ones. */
+  foremostQueue(now: number): UrlQueue | undefined {
+    const isActive = ({ job, lane }: UrlQueue) => lane !== 'seed' && !this.partition.jobs.get(job).record.paused;
+    return this.queues.find((queue) => isActive(queue) && queue.availableAt() <= now) ?? this.queues[0];
   }
 
   /** Whether the job has had all the pages that it may take from this host. */
@@ -121,7 +139,21 @@ export class Host {
     if (!isPage(ticket)) return;
     this.#pagesUnderWay.set(job.tally, (this.#pagesUnderWay.get(job.tally) ?? 0) - 1);
     if (!counts) this.partition.limits.giveBack(job);
-    else if (this.#pages) this.#pages[job.tally] = (this.#pages[job.tally] ?? 0) + 1;
+    else if (this.#pages) this.#pages[job.tally] = (this.#pages[job.tally] ?? this.#forgetRoundsBefore(job)) + 1;
+  }
+
+  #forgetRoundsBefore({ name, tally }: Job): 0 {
+    for (const earlier of Object.keys(this.#pages ?? {})) {
+      if (!earlier.startsWith(counters.pages(name, '')) || earlier > tally) continue;
+      delete this.#pages?.[earlier];
+      this.#pagesUnderWay.delete(earlier);
+    }
+    return 0;
+  }
+
+  #dismiss(ticket: Ticket, cause: Dismissal['cause']): Dismissal {
+    ticket.queue.take(ticket);
+    return { kind: 'dismissal', host: this, ticket, cause };
   }
 
   get #crawlDelayMs(): number {
@@ -131,29 +163,32 @@ export class Host {
     return longest ?? this.#notedDelayMs;
   }
 
-  #nextOf(queue: UrlQueue, now: number): Errand | Dismissal | number {
-    const job = this.partition.jobs.get(queue.job);
+  #nextOf(queue: UrlQueue, job: Job, now: number): Errand | Dismissal | number {
     if (job.record.paused || job.forHost(this.name).paused) return Infinity;
+    const availableAt = queue.availableAt();
+    if (availableAt === Infinity) return Infinity;
+    const ticket = queue.first();
+    if (isEarlier(ticket.link.round, job.round)) {
+      const startsRound = queue.lane === 'seed' && !isEarlier(ticket.link.round, job.record.round);
+      return this.#dismiss(ticket, { round: startsRound ? job.round : null });
+    }
+    if (queue.lane === 'seed' || (isRepeat(queue.lane) && !job.settings.revisit)) return Infinity;
+
+    const isLimited = isFirstFetch(queue.lane);
     const underWay = this.#pagesUnderWay.get(job.tally) ?? 0;
-    if ((this.#pages?.[job.tally] ?? 0) + underWay >= (job.settings.maxPagesPerHost ?? Infinity)) {
+    if (isLimited && (this.#pages?.[job.tally] ?? 0) + underWay >= (job.settings.maxPagesPerHost ?? Infinity)) {
       this.partition.limits.park(this);
       return Infinity;
     }
-    const availableAt = queue.availableAt();
     if (availableAt > now) return availableAt;
 
-    const ticket = queue.first();
     const { url, hops, bare, priority, again, found_at } = ticket.link;
     const ban = this.partition.jobs.bans.covering(url);
-    if (ban) {
-      queue.take(ticket);
-      return { kind: 'dismissal', host: this, ticket, cause: { ban } };
-    }
+    if (ban) return this.#dismiss(ticket, { ban });
+    const trap = queue.lane === 'ready' && this.partition.appraiser.trapOf(ticket.link);
+    if (trap) return this.#dismiss(ticket, { trap });
     const downSince = this.pace.givenUpSince(now);
-    if (downSince !== undefined) {
-      queue.take(ticket);
-      return { kind: 'dismissal', host: this, ticket, cause: { downSince } };
-    }
+    if (downSince !== undefined) return this.#dismiss(ticket, { downSince });
     // Retries are in order of time, where one that was held back would stand in the way of the urgent ones.
     if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity)) return Infinity;
 
@@ -163,14 +198,13 @@ export class Host {
     if ('waitUntil' in clearance) return clearance.waitUntil;
 
     if ('unreachable' in clearance || ('robots' in clearance && !clearance.robots.allows(url))) {
-      queue.take(ticket);
       const cause = 'robots' in clearance ? { rule: clearance.robots.decidingRule(url) ?? '' } : clearance;
-      return { kind: 'dismissal', host: this, ticket, cause };
+      return this.#dismiss(ticket, cause);
     }
     // A site's files are not worth a request once the job has no pages left to fetch.
-    if (!this.partition.limits.take(job, this)) return Infinity;
-    if ('fetch' in clearance || !isPage(ticket)) this.partition.limits.giveBack(job);
-    else this.#pagesUnderWay.set(job.tally, underWay + 1);
+    if (isLimited && !this.partition.limits.take(job, this)) return Infinity;
+    if (isPage(ticket) && !('fetch' in clearance)) this.#pagesUnderWay.set(job.tally, underWay + 1);
+    else if (isLimited) this.partition.limits.giveBack(job);
 
     if ('fetch' in clearance) {
       site.asking();
@@ -185,6 +219,7 @@ export class Host {
       };
     }
     queue.take(ticket);
+    if (queue.lane === 'ready') queue.spare(lowShareOf(job.settings));
     return { kind: 'url', host: this, site, job, url, hops, ticket };
   }
 
@@ -197,4 +232,4 @@ export class Host {
 }
 
 /** Sitemaps, feeds and repeat visits do not count against a job's page limits. */
-export const isPage = ({ link, queue }: Ticket): boolean => link.kind === 'page' && queue.lane !== 'revisit';
+export const isPage = ({ link, queue }: Ticket): boolean => link.kind === 'page' && isFirstFetch(queue.lane);

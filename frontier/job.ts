@@ -3,6 +3,7 @@ import { checkSettings } from '../schemas/settings/check.ts';
 import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
 import { fillVariables } from '../schemas/settings/variables.ts';
 import type { Bans } from './bans.ts';
+import { isEarlier, roundAt } from './rounds.ts';
 import { createScope, scopeRoot } from './scope.ts';
 import { counters } from './shelves.ts';
 
@@ -24,6 +25,8 @@ export interface JobBook {
 const covers = (pattern: string, host: string): boolean =>
   pattern === '*' || (pattern.startsWith('*') ? `.${host}`.endsWith(pattern.slice(1)) : pattern === host);
 
+const breadth = (pattern: string): number => (pattern.startsWith('*') ? 1000 - pattern.length : 0);
+
 const filled = (headers: Record<string, string>, env: NodeJS.ProcessEnv) =>
   Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [name.toLowerCase(), fillVariables(value, env).trim()]),
@@ -34,16 +37,23 @@ export class Job {
   readonly record: JobRecord;
   readonly name: string;
   readonly settings: JobSettings;
+  /** The run that the job is in, and when its schedule starts the next. */
+  readonly round: string;
+  readonly roundEndsAt: number;
   /** The name under which this round's pages are counted. */
   readonly tally: string;
   readonly #outOfScope: (url: string, root: string) => string | undefined;
   #hostSettings?: [pattern: string, settings: HostSettings][];
 
-  constructor(record: JobRecord) {
+  constructor(record: JobRecord, now = Date.now()) {
     this.record = record;
     this.name = record.name;
-    this.tally = counters.pages(record.name, record.round);
     this.settings = checkSettings(jobSettings, JSON.parse(record.settings), `job ${record.name}`);
+    const { schedule, timeZone } = this.settings;
+    const { name, endsAt } = schedule ? roundAt(schedule, timeZone, now) : { name: '', endsAt: Infinity };
+    this.round = isEarlier(record.round, name) ? name : record.round;
+    this.roundEndsAt = endsAt;
+    this.tally = counters.pages(record.name, this.round);
     this.#outOfScope = createScope({ ...this.settings, roots: record.roots });
   }
 
@@ -57,6 +67,14 @@ export class Job {
     return (url) => this.#outOfScope(url, root);
   }
 
+  /** Unlike `forHost`, it needs no secrets. */
+  maxRateFor(host: string): number {
+    const [closest] = Object.entries(this.settings.hosts)
+      .filter(([pattern, { maxRate }]) => maxRate && covers(pattern.toLowerCase(), host))
+      .sort(([a], [b]) => breadth(a) - breadth(b));
+    return closest?.[1].maxRate ?? this.settings.maxRate;
+  }
+
   /** Throws if a header names a variable that is not set. Only workers that fetch need those. */
   forHost(host: string): HostSettings {
     this.#hostSettings ??= this.#resolveHosts(process.env);
@@ -66,7 +84,6 @@ export class Job {
   /** Most specific first, and ending in one that matches any host. Each takes what it leaves unset from the broader ones. */
   #resolveHosts(env: NodeJS.ProcessEnv): [string, HostSettings][] {
     const { settings } = this;
-    const breadth = (pattern: string) => (pattern.startsWith('*') ? 1000 - pattern.length : 0);
     const patterns = Object.entries({ '*': {}, ...settings.hosts } as JobSettings['hosts'])
       .map(([pattern, own]) => [pattern.toLowerCase(), own] as const)
       .sort(([a], [b]) => breadth(a) - breadth(b));

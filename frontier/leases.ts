@@ -48,7 +48,8 @@ export class Leases {
     for (const partition of this.held.values()) {
       // Another worker may be about to open connections of its own to these hosts.
       if (partition.hasLapsed && partition.tasksOut > 0) partition.abortRequests();
-      if (partition.state === 'open') partition.guard(partition.limits.review());
+      if (partition.state === 'open')
+        partition.guard(Promise.all([partition.limits.review(), partition.appraiser.review(Date.now())]));
     }
   }
 
@@ -81,6 +82,7 @@ export class Leases {
       await until(() => partition.tasksOut === 0, 10, GRACE_MS);
       partition.abortRequests();
       await until(() => partition.tasksOut === 0, 10, GRACE_MS);
+      partition.guard(partition.appraiser.review(Infinity));
       await partition.drained();
       await this.#owner.frontier.release(partition.lease);
     } finally {

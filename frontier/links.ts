@@ -27,6 +27,7 @@ export const childOf = (parent: Link, { url, kind, anchor = '', modifiedAt = nul
   again: '',
   found_at: now,
   modified_at: modifiedAt,
+  visit: null,
 });
 
 /** Only a seed, or where a seed has moved to, is its own seed. */
@@ -39,6 +40,7 @@ export const movedTo = (link: Link, url: string, hops: number): Link => ({
   hops,
   bare: false,
   seed: isSeed(link) ? url : link.seed,
+  ...(link.visit && url !== link.url && { visit: null, again: '' }),
 });
 
 /** Gives a test for the links that descend from `seed`. It says why the job does not follow one, if it does not. */

@@ -2,7 +2,7 @@ import type { Host } from './host.ts';
 import type { Job } from './job.ts';
 import { PageBudget } from './page-budget.ts';
 import type { Partition } from './partition.ts';
-import { counters } from './shelves.ts';
+import { counters, isFirstFetch } from './shelves.ts';
 
 /**
  * Keeps one partition to its jobs' `maxPages` and `maxPagesPerHost`. URLs past a limit stay queued, so raising the
@@ -27,7 +27,7 @@ export class PageLimits {
   }
 
   giveBack(job: Job): void {
-    this.#budgetOf(job).giveBack();
+    this.#budgets.get(job.tally)?.budget.giveBack();
   }
 
   park(host: Host): void {
@@ -49,6 +49,13 @@ export class PageLimits {
     const { jobs, frontier, lease } = this.#partition;
     let totals: Record<string, number> | undefined;
     for (const [tally, { job, budget }] of this.#budgets) {
+      // A job that runs every minute would otherwise pile up counters.
+      if (tally < jobs.get(job).tally) {
+        this.#budgets.delete(tally);
+        const counts = { [tally]: -(this.#partition.counters[tally] ?? 0) };
+        await Promise.all([this.#partition.record({ counts }), frontier.share(lease, tally, 0, 0)]);
+        continue;
+      }
       const limit = jobs.get(job).settings.maxPages;
       if (limit === undefined) continue;
       // Pages from before the job had a limit are in no partition's share.
@@ -65,7 +72,7 @@ export class PageLimits {
     for (const host of this.#parked) {
       for (const queue of host.queues) {
         const job = this.#partition.jobs.get(queue.job);
-        if (queue.lane === 'revisit' || !host.isSpentFor(job)) continue;
+        if (!isFirstFetch(queue.lane) || !host.isSpentFor(job)) continue;
         const name = counters.parked(job.name, job.settings.maxPagesPerHost ?? 0);
         change[name] = (change[name] ?? 0) + queue.waiting;
       }

@@ -9,12 +9,14 @@ import {
   type QueueName,
 } from '../backends/frontier.ts';
 import { hostOf } from '../support/hosts.ts';
+import { Announcements } from './announcements.ts';
 import { Host, type HostNote } from './host.ts';
 import type { JobBook } from './job.ts';
 import { Ledger } from './ledger.ts';
 import { PageLimits } from './page-limits.ts';
 import { counters } from './shelves.ts';
 import type { QueueStore } from './url-queue.ts';
+import { Appraiser } from './value/appraiser.ts';
 
 const SEQUENCE_BLOCK = 2 ** 20;
 const MAX_HEAD = 32;
@@ -46,6 +48,8 @@ export class Partition implements QueueStore {
   /** The hosts that have URLs queued. */
   readonly hosts = new Map<string, Host>();
   readonly limits = new PageLimits(this);
+  readonly appraiser = new Appraiser(this);
+  readonly announcements = new Announcements(this);
   /** The stored counters, with the changes that are on their way. */
   counters: Record<string, number> = {};
   /** On the monotonic clock. No request starts after it, since another worker may hold the lease by then. */
@@ -86,10 +90,14 @@ export class Partition implements QueueStore {
 
   async load(): Promise<void> {
     const { partition } = this.lease;
-    const [stored, queues] = await Promise.all([this.frontier.counters(partition), this.frontier.queues(partition)]);
+    const [stored, queues] = await Promise.all([
+      this.frontier.counters(partition),
+      this.frontier.queues(partition),
+      this.appraiser.load(),
+    ]);
     this.counters = stored;
     this.#sequence = this.#sequenceEnd = stored[counters.sequence] ?? 0;
-    for (const queue of queues) this.#host(hostOf(queue.origin)).queue(queue).added(queue.size, 0);
+    for (const queue of queues) this.#host(hostOf(queue.origin)).queue(queue).inherited(queue.size);
   }
 
   /** Numbers are reserved in the store before any entry uses them, so no owner ever repeats one. */
@@ -107,7 +115,7 @@ export class Partition implements QueueStore {
     for (const entry of entries) {
       const host = touched.get(entry.origin) ?? this.#host(hostOf(entry.origin));
       touched.set(entry.origin, host);
-      host.queue(entry).added(1, entry.order);
+      host.queue(entry).added(entry);
     }
     for (const host of touched.values()) this.wake(host);
   }
@@ -137,8 +145,8 @@ export class Partition implements QueueStore {
     for (const host of this.hosts.values()) this.wake(host);
   }
 
-  async peek(queue: QueueName, limit: number): Promise<Entry[]> {
-    const entries = this.frontier.peek(this.lease.partition, queue, limit);
+  async peek(queue: QueueName, limit: number, after?: number): Promise<Entry[]> {
+    const entries = this.frontier.peek(this.lease.partition, queue, limit, after);
     this.guard(entries);
     return entries.catch(() => []);
   }

@@ -7,6 +7,7 @@ import type { Rate } from '../schemas/records/rate.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import type { Dismissal, Errand } from './errand.ts';
 import type { Host } from './host.ts';
+import { ReadyLine } from './ready-line.ts';
 
 /** How soon to look again when something outside the scheduler stands in the way. */
 const BLOCKED_MS = 25;
@@ -34,6 +35,8 @@ export class Scheduler {
   readonly #tasks = new Subject<Task>();
   /** A host may stand in it more than once. Only the place that matches its `scheduledAt` counts. */
   readonly #heap = new TinyQueue<{ at: number; host: Host }>([], (a, b) => a.at - b.at);
+  /** The places whose time has come. */
+  readonly #ready = new ReadyLine<{ at: number; host: Host }>();
   readonly #domainFreeAt = new LRUCache<string, number>({ max: 50_000 });
   readonly #domainSlots = new WeakSet<Host>();
   #timer?: NodeJS.Timeout;
@@ -47,7 +50,8 @@ export class Scheduler {
 
   /** The hosts whose turn has come and who wait only for this worker. */
   readyHosts(now: number): number {
-    return this.#heap.data.filter(({ at, host }) => at <= now && at === host.scheduledAt).length;
+    return [...this.#heap.data, ...this.#ready.items].filter(({ at, host }) => at <= now && at === host.scheduledAt)
+      .length;
   }
 
   wake(host: Host): void {
@@ -62,7 +66,7 @@ export class Scheduler {
     this.open--;
     host.pace.ended(ending, now, this.#options.settings.control);
     host.partition.wake(host);
-    this.#runAt(this.#heap.peek()?.at ?? Infinity);
+    this.#runAt(this.#nextAt());
   }
 
   stop(): void {
@@ -94,9 +98,9 @@ export class Scheduler {
     this.#timerAt = -Infinity;
     let blocked = false;
     try {
-      for (let turn = 0; turn < TURN && (this.#heap.peek()?.at ?? Infinity) <= Date.now(); turn++) {
+      for (let turn = 0; turn < TURN && this.#lineUp(Date.now()); turn++) {
         blocked = this.open >= this.#options.settings.concurrency || !this.#options.mayDispatch();
-        const next = blocked ? undefined : this.#heap.pop();
+        const next = blocked ? undefined : this.#ready.pop();
         if (!next) break;
         if (next.at !== next.host.scheduledAt) continue;
         next.host.scheduledAt = Infinity;
@@ -106,7 +110,22 @@ export class Scheduler {
       this.fail(error);
     }
     this.#timerAt = Infinity;
-    this.#runAt(blocked ? Date.now() + BLOCKED_MS : (this.#heap.peek()?.at ?? Infinity));
+    this.#runAt(blocked ? Date.now() + BLOCKED_MS : this.#nextAt());
+  }
+
+  #nextAt(): number {
+    return this.#ready.isEmpty ? (this.#heap.peek()?.at ?? Infinity) : 0;
+  }
+
+  /** Moves the hosts whose time has come into the line. Returns whether anyone is in it. */
+  #lineUp(now: number): boolean {
+    for (let place = this.#heap.peek(); place && place.at <= now; place = this.#heap.peek()) {
+      this.#heap.pop();
+      if (place.at !== place.host.scheduledAt) continue;
+      const queue = place.host.foremostQueue(now);
+      this.#ready.push(place, queue?.job ?? '', queue?.rank ?? 0);
+    }
+    return !this.#ready.isEmpty;
   }
 
   /** Starts the host's next task if nothing stands in the way. Returns when to look at the host again. */
@@ -131,6 +150,7 @@ export class Scheduler {
     }
     this.#domainSlots.delete(host);
     this.open++;
+    this.#ready.charge(next.job.name, next.job.settings.weight);
     if (next.kind === 'url') host.retries.dispatched(next.ticket.queue.lane === 'retry', limits.settings.retryShare);
     this.#hand({ ...next, exit, startedAt: now, departure: host.pace.started(limits, now) });
     return Math.max(now, host.pace.readyAt(limits, now));

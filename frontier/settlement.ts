@@ -5,7 +5,7 @@ import { type Host, isPage } from './host.ts';
 import { fingerprintsOf } from './identity.ts';
 import type { Job } from './job.ts';
 import { hostNoteName } from './partition.ts';
-import { counters, type Lane, orderByTime, shelfOf } from './shelves.ts';
+import { counters, isTimed, type Lane, orderByRank, orderByTime, shelfOf } from './shelves.ts';
 import type { Ticket } from './url-queue.ts';
 
 export interface Settlement {
@@ -36,7 +36,8 @@ export async function settle(host: Host, { ticket, charged, end, again, finalUrl
   }
   const put: Entry[] = [];
   if (again) {
-    const order = orderByTime(again.dueAt, partition.nextSequence());
+    const sequence = partition.nextSequence();
+    const order = isTimed(again.lane) ? orderByTime(again.dueAt, sequence) : orderByRank(0, sequence);
     put.push({
       shelf: shelfOf(again.lane, link.job),
       origin: entry.origin,

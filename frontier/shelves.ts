@@ -1,5 +1,14 @@
-/** `ready` URLs are ordered by rank. The others wait for a time, and are ordered by it. */
-export type Lane = 'ready' | 'retry' | 'revisit';
+/**
+ * `ready` URLs are ordered by rank, and a scheduled job's standing seeds by arrival. The others wait for a time, and are
+ * ordered by it. `poll` holds the repeat visits to feeds, sitemaps and seeds, and `revisit` all the others.
+ */
+export type Lane = 'ready' | 'retry' | 'revisit' | 'poll' | 'seed';
+
+export const isFirstFetch = (lane: Lane): boolean => lane === 'ready' || lane === 'retry';
+
+export const isRepeat = (lane: Lane): boolean => lane === 'revisit' || lane === 'poll';
+
+export const isTimed = (lane: Lane): boolean => lane === 'retry' || isRepeat(lane);
 
 export const shelfOf = (lane: Lane, job: string): string => `${lane}/${job}`;
 
@@ -27,6 +36,10 @@ const PER_TICK = 2 ** 17;
 const TICK_MS = 100;
 
 export const orderByRank = (rank: number, sequence: number): number => rank * PER_RANK + sequence;
+
+export const rankOfOrder = (order: number): number => Math.floor(order / PER_RANK);
+
+export const withRank = (order: number, rank: number): number => orderByRank(rank, order % PER_RANK);
 
 export const orderByTime = (dueAt: number, sequence: number): number =>
   Math.ceil(dueAt / TICK_MS) * PER_TICK + (sequence % PER_TICK);

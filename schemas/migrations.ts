@@ -4,6 +4,7 @@ import { poolTables } from './migrations/003-pool.ts';
 import { rateTables } from './migrations/004-rates.ts';
 import { provenanceTables } from './migrations/005-provenance.ts';
 import { itemTables } from './migrations/006-items.ts';
+import { freshnessTables } from './migrations/007-freshness.ts';
 
 export interface Migration {
   version: number;
@@ -20,4 +21,5 @@ export const migrations: Migration[] = [
   { version: 4, name: 'rates', statements: rateTables },
   { version: 5, name: 'provenance', statements: provenanceTables },
   { version: 6, name: 'items', statements: itemTables },
+  { version: 7, name: 'freshness', statements: freshnessTables },
 ];

@@ -10,6 +10,7 @@ import { hostWindow } from './records/host-window.ts';
 import { item } from './records/item.ts';
 import { jobRecord } from './records/job.ts';
 import { link } from './records/link.ts';
+import { milestone } from './records/milestone.ts';
 import { page } from './records/page.ts';
 import { admissions, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
@@ -17,6 +18,7 @@ import { seed } from './records/seed.ts';
 import { ban, banKey, liveKey, liveSetting } from './records/steering.ts';
 import { verdict } from './records/verdict.ts';
 import { watermark } from './records/watermark.ts';
+import { withdrawal } from './records/withdrawal.ts';
 import type { Topic } from './topic.ts';
 
 type Definition<Value> = Omit<Topic<Value>, 'kind'>;
@@ -47,7 +49,7 @@ export const topics = {
   fetches: log({ name: 'fetches', readers: ['rate-control', 'sink'], shape: fetch, keyOf: ({ domain }) => domain }),
   verdicts: log({
     name: 'verdicts',
-    readers: ['rate-control', 'sink'],
+    readers: ['crawl', 'rate-control', 'sink'],
     shape: verdict,
     keyOf: ({ host }) => domainOf(host),
   }),
@@ -63,6 +65,8 @@ export const topics = {
     keyOf: ({ origins }) => origins[0]?.url ?? '',
   }),
   robotsFiles: log({ name: 'robots-files', readers: ['sink'], shape: robotsFile, keyOf: ({ origin }) => origin }),
+  withdrawals: log({ name: 'withdrawals', readers: ['curate', 'sink'], shape: withdrawal, keyOf: ({ id }) => id }),
+  milestones: log({ name: 'milestones', readers: ['sink'], shape: milestone, keyOf: ({ id }) => id }),
   deadLetters: log({ name: 'dead-letters', readers: ['sink'], shape: deadLetter, keyOf: ({ id }) => id }),
 
   frontierPlace: table({ name: 'frontier-place', shape: frontierPlace, keyOf: ({ id }) => id }),

@@ -5,17 +5,19 @@ import { Leases } from '../frontier/leases.ts';
 import { Scheduler } from '../frontier/scheduler.ts';
 import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
+import { startForecasts } from './crawl/forecast.ts';
 import { Health } from './crawl/health.ts';
 import { Intake } from './crawl/intake.ts';
 import { originsOf } from './crawl/origins.ts';
 import { perform } from './crawl/perform.ts';
+import { milestoneOf } from './milestones.ts';
 import { followRates } from './rate-table.ts';
-import type { Topology } from './topology.ts';
+import { eachBatch, type Topology } from './topology.ts';
 
 /** A worker's memory for queue heads, and for the robots.txt and pace of hosts that have no work just now. */
 const ROOM = { entries: 100_000, idleBytes: 64 * 1024 * 1024 };
 
-/** links → the frontier → pages, fetches, and links for redirects */
+/** links, and verdicts to learn from → the frontier → pages, fetches, and links for redirects */
 export async function crawl(context: StageContext): Promise<Topology> {
   const { frontier, jobs, records, settings } = context;
   const http = context.createHttp();
@@ -47,6 +49,8 @@ export async function crawl(context: StageContext): Promise<Topology> {
     }
   });
 
+  const stopForecasts = startForecasts(leases.held, context);
+
   context.crawlLoad = () => ({
     partitions: [...leases.held.keys()],
     open_requests: scheduler.open,
@@ -71,13 +75,21 @@ export async function crawl(context: StageContext): Promise<Topology> {
             await jobs.meet(links);
             // Links that were not admitted keep their offset, and so come again to whoever holds the partition next.
             const admitted = await admit(links, partition, leases);
-            return { writes: originsOf(admitted ?? []), receipts: [admitted ? receipt : abandon] };
+            const plans = links.flatMap((link) => milestoneOf(link, 'planned', jobs.get(link.job), Date.now()));
+            return { writes: [...originsOf(admitted ?? []), ...plans], receipts: [admitted ? receipt : abandon] };
+          }),
+        ),
+        input.from(topics.verdicts).pipe(
+          eachBatch((verdicts, partition) => {
+            for (const verdict of verdicts) leases.held.get(partition)?.appraiser.judged(verdict, Date.now());
+            return [];
           }),
         ),
         scheduler.task$.pipe(mergeMap((task) => perform(task, crew))),
       ),
     async close() {
       jobChanges.unsubscribe();
+      stopForecasts();
       rateChanges.unsubscribe();
       await leases.close();
       await Promise.all([http.close(), egress.close(), rates.close()]);

@@ -1,3 +1,4 @@
+import { merge } from 'rxjs';
 import type { Claim, Conflict } from '../backends/claims.ts';
 import { splitFingerprints } from '../corpus/fingerprints.ts';
 import { Steps } from '../corpus/steps.ts';
@@ -9,24 +10,34 @@ import type { StageContext } from './context.ts';
 import { verdictOn } from './reports.ts';
 import { eachBatch, type Topology } from './topology.ts';
 import { stepDrafts } from './user-steps.ts';
+import { withdrawEarlierVersion } from './withdrawals.ts';
 
 /** A document's id outlives its versions, so neither a new version nor a replay meets another owner. */
-const claimOf = ({ document, fingerprints }: Draft): Claim => ({
+const claimOf = ({
+  document,
+  fingerprints,
+}: {
+  document: { id: string; job: string };
+  fingerprints: Buffer;
+}): Claim => ({
   space: document.job,
   owner: document.id,
   fingerprints: splitFingerprints(fingerprints),
 });
 
-function decide({ document, fetch_id }: Draft, conflict: Conflict | null | undefined, jobs: JobBook): Write[] {
+function decide({ document, fetch_id, link }: Draft, conflict: Conflict | null | undefined, jobs: JobBook): Write[] {
   const { job, url, text } = document;
   const subject = { job, url, fetchId: fetch_id };
   if (!conflict) return [write(topics.corpus, document), verdictOn(subject, { verdict: 'kept' }, Date.now())];
   const verdict = conflict.index === 0 ? 'duplicate' : 'near-duplicate';
   const keepTextMs = jobs.get(job).settings.keepDropped;
-  return [verdictOn(subject, { verdict, detail: conflict.owner, text, keepTextMs }, Date.now())];
+  return [
+    verdictOn(subject, { verdict, detail: conflict.owner, text, keepTextMs }, Date.now()),
+    ...withdrawEarlierVersion(link, Date.now()),
+  ];
 }
 
-/** documents → corpus, verdicts */
+/** documents, withdrawals → corpus, verdicts */
 export async function curate({
   claims,
   jobs,
@@ -37,13 +48,23 @@ export async function curate({
     name: 'curate',
     batchSize: 200,
     build: (input) =>
-      input.from(topics.documents).pipe(
-        eachBatch(async (drafts) => {
-          // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
-          const { passed, reports } = await stepDrafts(steps, drafts, jobs);
-          const conflicts = await claims.claim(passed.map(claimOf));
-          return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
-        }),
+      merge(
+        input.from(topics.documents).pipe(
+          eachBatch(async (drafts) => {
+            // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
+            const { passed, reports } = await stepDrafts(steps, drafts, jobs);
+            const conflicts = await claims.claim(passed.map(claimOf));
+            return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
+          }),
+        ),
+        input.from(topics.withdrawals).pipe(
+          eachBatch(async (withdrawals) => {
+            await claims.release(
+              withdrawals.map(({ id, job, fingerprints }) => claimOf({ document: { id, job }, fingerprints })),
+            );
+            return [];
+          }),
+        ),
       ),
   };
 }

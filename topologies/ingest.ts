@@ -1,28 +1,31 @@
 import type { JobBook } from '../frontier/job.ts';
+import { STANDING } from '../frontier/rounds.ts';
 import { checkSeed } from '../frontier/seeds/parse-seed.ts';
 import type { Link } from '../schemas/records/link.ts';
 import type { Seed } from '../schemas/records/seed.ts';
 import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
-import { messageOf } from '../support/errors.ts';
+import { messageOf, WeirError } from '../support/errors.ts';
 import { maskCredentials } from '../support/plain-text.ts';
 import type { StageContext } from './context.ts';
 import { unreadableRecord } from './reports.ts';
 import { eachBatch, type Topology } from './topology.ts';
 
-function linkOf(seed: Seed, jobs: JobBook, now: number): Link {
+function linksOf(seed: Seed, jobs: JobBook, now: number): Link[] {
   const { url, bare, job = DEFAULT_JOB, priority = 0, metadata } = checkSeed(seed);
-  const { round } = jobs.get(job).record;
+  const { round, record, settings } = jobs.get(job);
+  if (record.removed) throw new WeirError(`job ${job} has been removed: weir seed starts it again`);
   const origin = { seed: url, parent: null, anchor: '', depth: 0, hops: 0, found_at: now, modified_at: null };
-  return { job, url, kind: 'page', bare, priority, metadata, round, again: '', ...origin };
+  const link: Link = { job, url, kind: 'page', bare, priority, metadata, round, again: '', visit: null, ...origin };
+  return settings.schedule ? [link, { ...link, round: record.round, again: STANDING }] : [link];
 }
 
 /** seeds → links */
 export function ingest({ jobs, log }: Pick<StageContext, 'jobs' | 'log'>): Topology {
-  function ingestOne(seed: Seed, now: number): Write {
+  function ingestOne(seed: Seed, now: number): Write | Write[] {
     try {
-      return write(topics.links, linkOf(seed, jobs, now));
+      return linksOf(seed, jobs, now).map((link) => write(topics.links, link));
     } catch (error) {
       const [detail, payload] = [messageOf(error), JSON.stringify(seed)];
       log.warn(maskCredentials(`Made a dead letter of the seed ${payload.slice(0, 200)}: ${detail}`), {
@@ -38,7 +41,7 @@ export function ingest({ jobs, log }: Pick<StageContext, 'jobs' | 'log'>): Topol
       input.from(topics.seeds).pipe(
         eachBatch(async (seeds) => {
           await jobs.refresh();
-          return seeds.map((seed) => ingestOne(seed, Date.now()));
+          return seeds.flatMap((seed) => ingestOne(seed, Date.now()));
         }),
       ),
   };

@@ -15,6 +15,7 @@ export const newJobRecord = (name: string, given: object, now: number): JobRecor
   settings: JSON.stringify(given),
   roots: [],
   paused: false,
+  removed: false,
   round: '',
   updated_at: now,
 });
@@ -55,7 +56,9 @@ export class JobTable implements JobBook {
   }
 
   get(name: string): Job {
-    const job = this.#parsed.get(name) ?? this.#parse(this.#published.get(name) ?? this.#unpublished(name));
+    const known = this.#parsed.get(name);
+    if (known && (known.roundEndsAt === Infinity || Date.now() < known.roundEndsAt)) return known;
+    const job = this.#parse(this.#published.get(name) ?? this.#unpublished(name));
     this.#parsed.set(name, job);
     return job;
   }

@@ -2,13 +2,14 @@ import type { Frontier, Totals } from '../backends/frontier.ts';
 import type { RecordBus } from '../backends/record-bus.ts';
 import type { Job } from '../frontier/job.ts';
 import { counters, readShelf, shelfOf } from '../frontier/shelves.ts';
+import { aucOf } from '../frontier/value/auc.ts';
 import { allTopics, topics } from '../schemas/topics.ts';
 import type { JobTable } from './job-table.ts';
 
 export interface JobProgress {
   job: string;
-  /** `limited` has URLs left that its limits keep it from, and `watching` waits only to revisit. */
-  state: 'crawling' | 'watching' | 'paused' | 'limited' | 'done';
+  /** `limited` has URLs left that its limits keep it from, `watching` waits to revisit, and `scheduled` for its next run. */
+  state: 'crawling' | 'watching' | 'scheduled' | 'paused' | 'limited' | 'done';
   /** URLs that gave a body. */
   fetched: number;
   /** URLs that became dead letters for want of one. */
@@ -16,6 +17,8 @@ export interface JobProgress {
   queued: number;
   retrying: number;
   revisiting: number;
+  /** How well predictions made before the outcome told kept pages from the rest. Null until there are both. */
+  auc: number | null;
 }
 
 export interface Lag {
@@ -41,17 +44,19 @@ const carriesWork = ({ stage, topic }: Pick<Lag, 'stage' | 'topic'>): boolean =>
 
 export function progressOf({ name, settings, record, tally }: Job, totals: Totals): JobProgress {
   const counted = (counter: string) => totals.counters[counter] ?? 0;
-  const [queued = 0, retrying = 0, revisiting = 0] = (['ready', 'retry', 'revisit'] as const).map(
-    (lane) => totals.shelves[shelfOf(lane, name)],
-  );
+  const [queued = 0, retrying = 0, articles = 0, sources = 0, seeds = 0] = (
+    ['ready', 'retry', 'revisit', 'poll', 'seed'] as const
+  ).map((lane) => totals.shelves[shelfOf(lane, name)]);
   const left = queued + retrying;
+  const revisiting = articles + sources;
   const parked = counted(counters.parked(name, settings.maxPagesPerHost ?? 0));
   const isSpent = counted(tally) >= (settings.maxPages ?? Infinity);
 
   function state(): JobProgress['state'] {
     if (record.paused) return 'paused';
     if (left > parked && !isSpent) return 'crawling';
-    if (revisiting > 0 && !isSpent) return 'watching';
+    if (revisiting > 0 && settings.revisit) return 'watching';
+    if (seeds > 0 && settings.schedule) return 'scheduled';
     return left > 0 ? 'limited' : 'done';
   }
   return {
@@ -62,6 +67,7 @@ export function progressOf({ name, settings, record, tally }: Job, totals: Total
     queued,
     retrying,
     revisiting,
+    auc: aucOf(name, totals.counters),
   };
 }
 
@@ -91,7 +97,11 @@ export async function readProgress(
   ];
   const names = new Set([...jobs.names, ...counted.map((name) => readShelf(name).job)]);
   return {
-    jobs: [...names].sort().map((name) => progressOf(jobs.get(name), totals)),
+    jobs: [...names]
+      .sort()
+      .map((name) => jobs.get(name))
+      .filter(({ record }) => !record.removed)
+      .map((job) => progressOf(job, totals)),
     lags,
     published: lags.find(({ topic }) => topic === topics.corpus.name)?.end ?? 0,
   };
@@ -99,11 +109,12 @@ export async function readProgress(
 
 /**
  * The parts of one reading come from different instants, and work can slip between them. So the crawl is done only if
- * two readings in a row show no work and agree. A job that is `watching` keeps it going if `waitsFor` says so.
+ * two readings in a row show no work and agree. A job that waits for a time keeps it going if `waitsFor` says so.
  */
 export function isDone(earlier: Progress | undefined, later: Progress, waitsFor: (job: string) => boolean): boolean {
   const summary = ({ jobs, lags }: Progress) => JSON.stringify([jobs, lags.filter(carriesWork)]);
-  const isBusy = ({ job, state }: JobProgress) => state === 'crawling' || (state === 'watching' && waitsFor(job));
+  const isBusy = ({ job, state }: JobProgress) =>
+    state === 'crawling' || ((state === 'watching' || state === 'scheduled') && waitsFor(job));
   if (later.jobs.some(isBusy) || later.lags.some((lag) => carriesWork(lag) && lag.lag > 0)) return false;
   return earlier !== undefined && summary(earlier) === summary(later);
 }

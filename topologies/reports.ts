@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { documentId } from '../frontier/identity.ts';
+import { afterFailure, nextVisit } from '../frontier/revisit.ts';
 import type { ItemRecord } from '../schemas/records/item.ts';
 import type { Link } from '../schemas/records/link.ts';
 import type { Attempt } from '../schemas/records/queued-url.ts';
@@ -45,7 +46,7 @@ interface Cause {
   detail: string;
 }
 
-/** The dead letter of a URL that could not be fetched or read, and its verdict. */
+/** The dead letter of a URL that could not be fetched or read, and its verdict. A repeat visit is put off instead. */
 export function failedUrl(
   link: Link,
   { history = [], ...cause }: Cause & { history?: Attempt[] },
@@ -60,14 +61,16 @@ export function failedUrl(
     host: hostOf(url),
     history,
     payload: '',
-    link,
+    link: { ...link, visit: null },
     failed_at: now,
   };
   // A person can tell whether a block page was one, and ask the site for access.
   const verdict = cause.reason === 'block-page' ? 'review' : 'failed';
   return [
     write(topics.deadLetters, letter),
-    verdictOn(link, { verdict, detail: `${cause.reason}: ${cause.detail}` }, now),
+    link.visit
+      ? write(topics.links, nextVisit(link, afterFailure(link.visit, now)))
+      : verdictOn(link, { verdict, detail: `${cause.reason}: ${cause.detail}` }, now),
   ];
 }
 

@@ -39,6 +39,10 @@ export function sink({ warehouse, hurry$, stored$ }: Pick<StageContext, 'warehou
       merge(
         store(input, topics.corpus, 'corpus_rows'),
         store(input, topics.items, 'items_rows'),
+        store(input, topics.withdrawals, 'corpus_rows', ({ id, job, withdrawn_at }) => {
+          return { id, job, fetched_at: withdrawn_at, withdrawn: true };
+        }),
+        store(input, topics.milestones, 'milestones_rows'),
         store(input, topics.fetches, 'fetches_rows', ({ pacing: _, ...fetch }) => fetch),
         store(input, topics.verdicts, 'verdicts_rows'),
         store(input, topics.ipHistory, 'ip_scores_rows'),

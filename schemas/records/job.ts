@@ -7,6 +7,8 @@ export const jobRecord = record('Job', {
   /** The scope keys of its first seeds, so that links from one seed's site to another's are followed. */
   roots: array(string),
   paused: boolean,
+  removed: boolean,
+  /** Its first round. Removing a job starts a new one, which leaves all its queued URLs behind. */
   round: string,
   updated_at: timestamp,
 });

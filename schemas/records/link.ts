@@ -1,4 +1,5 @@
 import { boolean, double, int, map, nullable, oneOf, record, string, timestamp, type ValueOf } from '../avro.ts';
+import { visit } from './visit.ts';
 
 export type LinkKind = 'page' | 'sitemap' | 'feed';
 
@@ -25,6 +26,8 @@ export const link = record('Link', {
   found_at: timestamp,
   /** When a sitemap or feed says that it last changed. */
   modified_at: nullable(timestamp),
+  /** Set when it asks for a repeat visit. */
+  visit: nullable(visit),
 });
 
 export type Link = ValueOf<typeof link>;

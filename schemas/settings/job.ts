@@ -7,6 +7,9 @@ import { headers, headerValue } from './headers.ts';
 import { choice, count, duration, list, positive, section, toggle } from './kinds.ts';
 import { limits } from './limits.ts';
 import { poolJobFields } from './pool.ts';
+import { priorityFields } from './priority.ts';
+import { revisitFields } from './revisits.ts';
+import { scheduleFields } from './schedule.ts';
 import { steeringFields } from './steering.ts';
 
 export const urlPattern = () =>
@@ -53,6 +56,9 @@ export const jobFields = {
     .prefault({})
     .describe('`maxRate`, `maxConnections`, `timeout`, `headers` and `paused` for one host, or for `*.example.org`.'),
   limits: limits.prefault({}),
+  ...priorityFields,
+  ...revisitFields,
+  ...scheduleFields,
   ...corpusFields,
   ...steeringFields,
   ...poolJobFields,

@@ -15,6 +15,9 @@ import { withCookies } from '../../web/cookies.ts';
 import type { HttpResponse } from '../../web/exchange.ts';
 import type { StageContext } from '../context.ts';
 import { failedUrl, type Ruling, verdictOn } from '../reports.ts';
+import { withdrawEarlierVersion } from '../withdrawals.ts';
+import { concludeLapse } from './conclude-lapse.ts';
+import { concludeVisit } from './conclude-visit.ts';
 import type { Conclusion, Exchange } from './conclusion.ts';
 
 const MAX_HISTORY = 20;
@@ -35,6 +38,12 @@ const fallbackFor = (link: Link, outcome: Outcome): Write | undefined =>
 
 export function concludeDismissal({ ticket, cause }: Dismissal, now: number): Conclusion {
   const { link, history } = ticket;
+  if ('round' in cause) return concludeLapse(ticket, cause.round, now);
+  if ('trap' in cause)
+    return {
+      writes: [verdictOn(link, { verdict: 'trap', detail: cause.trap }, now)],
+      settlement: { ticket, end: 'passed' },
+    };
   if ('ban' in cause)
     return { writes: [verdictOn(link, forgottenBy(cause.ban), now)], settlement: { ticket, end: 'passed' } };
   if ('downSince' in cause) {
@@ -44,7 +53,10 @@ export function concludeDismissal({ ticket, cause }: Dismissal, now: number): Co
   }
   if ('rule' in cause) {
     return {
-      writes: [verdictOn(link, { verdict: 'robots-disallowed', detail: cause.rule }, now)],
+      writes: [
+        verdictOn(link, { verdict: 'robots-disallowed', detail: cause.rule }, now),
+        ...withdrawEarlierVersion(link, now),
+      ],
       settlement: { ticket, end: 'passed' },
     };
   }
@@ -64,7 +76,7 @@ export function concludeUrl(
   exchange: Exchange,
   context: Pick<StageContext, 'settings'>,
 ): Conclusion {
-  const conclusion = conclude(errand, exchange, context);
+  const conclusion = concludeVisit(errand, exchange, conclude(errand, exchange, context));
   conclusion.writes.push(...sitemapsOf(errand, exchange.endedAt));
   return conclusion;
 }

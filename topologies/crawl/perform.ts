@@ -4,6 +4,7 @@ import type { Ending } from '../../control/host-pace.ts';
 import { outcomeOf } from '../../control/outcome.ts';
 import type { Errand } from '../../frontier/errand.ts';
 import type { Host } from '../../frontier/host.ts';
+import { conditionalHeaders } from '../../frontier/revisit.ts';
 import type { Scheduler, Task } from '../../frontier/scheduler.ts';
 import { noteOn, settle } from '../../frontier/settlement.ts';
 import { write } from '../../schemas/topic.ts';
@@ -34,6 +35,8 @@ function requestFor(errand: Errand): HttpRequest {
   // A robots.txt may redirect to any host, and the job's headers may hold secrets.
   const headers: Record<string, string> =
     hostOf(url) === host.name ? { ...own } : { 'user-agent': job.settings.userAgent };
+  const { link } = errand.kind === 'url' ? errand.ticket : {};
+  if (link?.visit && link.url === url) Object.assign(headers, conditionalHeaders(link.visit));
   const cookie = cookieHeader(errand.cookies, url);
   if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
   const request = { url: errand.sendAs ?? url, headers, timeoutMs, signal: host.partition.signal };
@@ -69,6 +72,9 @@ async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Pr
   const exchange = { fetchId: randomUUID(), address: exit.address, outcome, response, endedAt };
 
   const conclusion = task.kind === 'url' ? concludeUrl(task, exchange, crew) : concludeSiteFile(task, exchange, crew);
+  const { end, finalUrl } = conclusion.settlement ?? {};
+  if (task.kind === 'url' && (end === 'fetched' || end === 'answered'))
+    host.partition.appraiser.fetched(task, finalUrl ?? task.ticket.link.url, latencyMs);
   endRequest(host, { outcome, startedAt, sentRate: departure.sent_rate, attempt: attemptOf(task) }, endedAt, crew);
 
   const record = write(topics.fetches, {

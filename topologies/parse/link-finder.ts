@@ -49,14 +49,18 @@ export class LinkFinder {
 
   /** For links that are already resolved, such as a sitemap's. */
   listed(parent: Link, found: Found[], now: number): Link[] {
-    if (parent.depth >= (this.job.settings.maxDepth ?? Infinity)) return [];
+    const { maxDepth = Infinity, maxAge = Infinity, revisit } = this.job.settings;
+    if (parent.depth >= maxDepth) return [];
     const refuses = refusalsFor(this.job, parent.seed);
     const host = hostOf(parent.url);
     // Scope and patterns are about pages. A site's own sitemaps and feeds are the way to those, wherever they lie.
     const isWanted = ({ url, kind }: Found) =>
       (kind !== 'page' && hostOf(url) === host) || (!refuses(url) && !hasUnreadableExtension(url));
+    // A new date is news to a job that revisits, though the link is not.
+    const isNews = ({ url, modifiedAt }: Found) =>
+      this.#dealtWith.add(`${this.#standingOf(parent)} ${url} ${(revisit && modifiedAt) || ''}`);
     return found
-      .filter((link) => isWanted(link) && this.#dealtWith.add(`${this.#standingOf(parent)} ${link.url}`))
+      .filter((link) => now - (link.modifiedAt ?? now) <= maxAge && isWanted(link) && isNews(link))
       .map((link) => childOf(parent, link, now));
   }
 

@@ -11,10 +11,12 @@ import { type Write, write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
 import { messageOf } from '../../support/errors.ts';
 import { readListing, sniffListing } from '../../web/sitemaps.ts';
+import { milestoneOf } from '../milestones.ts';
 import { failedUrl } from '../reports.ts';
 import { itemWrites } from './items.ts';
 import type { LinkFinder } from './link-finder.ts';
 import { outcomeOf, rule } from './outcome.ts';
+import { type Reading, watch } from './watch.ts';
 
 const publishable = (links: Link[]): Write[] => links.map((link) => write(topics.links, link));
 
@@ -31,14 +33,16 @@ export async function parsePage(fetched: Page, tools: JobTools, now: number): Pr
   try {
     const body = unpackBody(page.body);
     const isListing = sniffListing(body, page.headers['content-type'] ?? '', page.link.kind !== 'page');
-    return await (isListing ? parseListing : parseContent)(page, body, tools, now);
+    const reading = await (isListing ? parseListing : parseContent)(page, body, tools, now);
+    const { job } = tools.finder;
+    return [...watch(page, reading, job), ...milestoneOf(fetched.link, 'stored', job, now)];
   } catch (error) {
     const reason = error instanceof UnreadablePage ? error.reason : 'parse-error';
     return failedUrl(page.link, { stage: 'parse', reason, detail: messageOf(error) }, now);
   }
 }
 
-async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now: number): Promise<Write[]> {
+async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now: number): Promise<Reading> {
   const { sitemapSize, sitemapEntries } = finder.job.settings.limits;
   const { kind, entries, truncated } = await readListing(body, page.url, {
     maxBytes: sitemapSize,
@@ -49,10 +53,11 @@ async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now:
     return url ? [{ url, kind, modifiedAt, anchor: title }] : [];
   });
   const detail = truncated ? 'cut off at limits.sitemapSize or limits.sitemapEntries' : '';
-  return [
+  const writes = [
     ...publishable(finder.listed(page.link, found, now)),
     rule(page, { verdict: kind, value: entries.length, detail }, now),
   ];
+  return { writes, entries: () => found.map(({ url, modifiedAt }) => `${url} ${modifiedAt}`) };
 }
 
 async function parseContent(
@@ -60,7 +65,7 @@ async function parseContent(
   body: Buffer,
   { finder, judge, itemReader }: JobTools,
   now: number,
-): Promise<Write[]> {
+): Promise<Reading> {
   const { link, url, headers } = page;
   const { settings } = finder.job;
   const source = { url, contentType: headers['content-type'] ?? '', body };
@@ -70,9 +75,10 @@ async function parseContent(
   const items = judgement.ban ? [] : itemReader.read(source, content);
   const outcome = outcomeOf(page, judgement, items, settings, now);
   // Links come last: the finder gives each only once, so nothing may fail after it.
-  return [
+  const writes = [
     outcome,
     ...itemWrites(page, items, now),
     ...publishable(judgement.follow ? finder.onPage(link, content, now) : []),
   ];
+  return { writes, entries: () => content.links.map(({ href }) => href) };
 }

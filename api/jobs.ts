@@ -1,0 +1,98 @@
+import { type Backlog, type Estimate, estimate } from '../frontier/estimate.ts';
+import { roundNamedFor } from '../frontier/rounds.ts';
+import { isFirstFetch, readShelf } from '../frontier/shelves.ts';
+import type { JobRecord } from '../schemas/records/job.ts';
+import { write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { UsageError } from '../support/errors.ts';
+import { hostOf } from '../support/hosts.ts';
+import { JobTable } from '../topologies/job-table.ts';
+import { type JobProgress, readProgress } from '../topologies/progress.ts';
+import { type Options, type Session, withSession } from './session.ts';
+
+export interface JobStatus extends JobProgress {
+  weight: number;
+  schedule: string | null;
+  timeZone: string;
+  /** In ISO 8601. */
+  nextRun: string | null;
+  /** The latest run's row in the table `completion`, for a job with a deadline or a schedule. */
+  completion: number | null;
+  /** By the job's own limits. Only the worker that holds a host knows its Crawl-delay. */
+  estimate: Estimate | null;
+}
+
+async function backlogsOf({ backends: { bus, frontier } }: Session): Promise<(job: string) => Backlog[]> {
+  const partitions = Array.from({ length: bus.partitions }, (_, partition) => frontier.queues(partition));
+  const queues = (await Promise.all(partitions)).flat();
+  return (name) => {
+    const urlsByHost = new Map<string, number>();
+    for (const { shelf, origin, size } of queues) {
+      const [{ lane, job }, host] = [readShelf(shelf), hostOf(origin)];
+      if (job === name && isFirstFetch(lane)) urlsByHost.set(host, (urlsByHost.get(host) ?? 0) + size);
+    }
+    return Array.from(urlsByHost, ([host, urls]) => ({ host, urls }));
+  };
+}
+
+/** Every job that has not been removed. */
+export function listJobs(options: Options = {}): Promise<JobStatus[]> {
+  return withSession(options, 'reader', async (session) => {
+    const { records, backends, settings, log } = session;
+    const table = new JobTable(records, { log });
+    await table.refresh();
+    const [{ jobs }, { counters }, backlogs, runs] = await Promise.all([
+      readProgress(records, backends.frontier, table, { workOnly: true }),
+      backends.frontier.totals(),
+      backlogsOf(session),
+      backends.warehouse.select<{ job: string; latest: number }>(
+        'SELECT job, argMax(rate, round) AS latest FROM completion GROUP BY job',
+      ),
+    ]);
+    return jobs.map((progress) => {
+      const job = table.get(progress.job);
+      const { weight, schedule = null, timeZone } = job.settings;
+      return {
+        ...progress,
+        weight,
+        schedule,
+        timeZone,
+        nextRun: job.roundEndsAt === Infinity ? null : new Date(job.roundEndsAt).toISOString(),
+        completion: runs.find((run) => run.job === job.name)?.latest ?? null,
+        estimate: estimate(job, backlogs(job.name), settings.worker.control.domainFactor, counters[job.tally]) ?? null,
+      };
+    });
+  });
+}
+
+function changeJob(name: string, options: Options, change: (now: number) => Partial<JobRecord>): Promise<void> {
+  return withSession(options, 'writer', async ({ records, backends, log }) => {
+    const table = new JobTable(records, { log });
+    await table.refresh();
+    const { jobs } = await readProgress(records, backends.frontier, table, { workOnly: true });
+    const names = jobs.map(({ job }) => job);
+    if (!names.includes(name))
+      throw new UsageError(`there is no job "${name}"${names.length > 0 ? `: expected ${names.join(', ')}` : ''}`);
+    // As stored, since a job that this process cannot parse is served to it with no settings.
+    const record = (await records.readTable(topics.jobs)).find((job) => job.name === name) ?? table.get(name).record;
+    const updated_at = Math.max(Date.now(), record.updated_at + 1);
+    await records.publish([write(topics.jobs, { ...record, ...change(updated_at), updated_at })]);
+  });
+}
+
+/** Its URLs stay queued, and what has been fetched is still stored. */
+export const pauseJob = (name: string, options: Options = {}): Promise<void> =>
+  changeJob(name, options, () => ({ paused: true }));
+
+export const resumeJob = (name: string, options: Options = {}): Promise<void> =>
+  changeJob(name, options, () => ({ paused: false }));
+
+/** Drops its queued URLs, its revisits and its schedule, and keeps its documents. Seeded again, it starts afresh. */
+export const removeJob = (name: string, options: Options = {}): Promise<void> =>
+  changeJob(name, options, (now) => ({
+    removed: true,
+    paused: false,
+    settings: '{}',
+    roots: [],
+    round: roundNamedFor(now),
+  }));

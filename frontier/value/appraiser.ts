@@ -1,0 +1,138 @@
+import { LRUCache } from 'lru-cache';
+import type { Link } from '../../schemas/records/link.ts';
+import type { Verdict } from '../../schemas/records/verdict.ts';
+import type { UrlErrand } from '../errand.ts';
+import type { Partition } from '../partition.ts';
+import { rankOf } from '../priority.ts';
+import { predictionCounter } from './auc.ts';
+import { BarrenPatterns } from './barren-patterns.ts';
+import { featuresOf } from './features.ts';
+import { type Prediction, type Target, ValueModel } from './model.ts';
+import { Reranker } from './reranker.ts';
+import { isEmpty, isValuable } from './worth.ts';
+
+const NOTES = { model: 'value/model-1', barren: 'value/barren-1' };
+const MAX_OPEN_CASES = 2000;
+/** Links and verdicts come on two topics. A page whose links have not come this long after its verdict had none. */
+const LINKS_WAIT_MS = 1000;
+const SAVE_EVERY_MS = 30_000;
+/** A page that lists this many likely documents is about two thirds of a perfect lead. */
+const DOCUMENTS_PER_LEAD = 4;
+const LEAD_DISCOUNT = 0.8;
+/** The request time that counts as half the greatest cost. */
+const MIDDLING_LATENCY_MS = 2000;
+
+/** A page that has been fetched, with what was predicted of it before anything of its outcome was learnt. */
+interface Case extends Pick<UrlErrand, 'host'>, Pick<UrlErrand['ticket'], 'link' | 'queue'> {
+  features: number[];
+  chance: number;
+  judgedAt?: number;
+  hasLed: boolean;
+}
+
+export interface Appraisal {
+  link: Link;
+  rank: number;
+  prediction: Prediction;
+}
+
+/** Ranks one partition's URLs, and learns from what comes of them. What it has learnt goes with the partition. */
+export class Appraiser {
+  readonly #partition: Partition;
+  readonly #model = new ValueModel();
+  readonly #barren = new BarrenPatterns();
+  readonly #reranker = new Reranker((link) => this.appraise(link, Date.now()).rank);
+  /** A verdict is learnt from only if its case is open, so one that is replayed teaches nothing. */
+  readonly #cases = new LRUCache<string, Case>({ max: MAX_OPEN_CASES });
+  readonly #awaitingLinks = new Map<string, Case>();
+  #counts: Record<string, number> = {};
+  #saveAt = Infinity;
+
+  constructor(partition: Partition) {
+    this.#partition = partition;
+  }
+
+  async load(): Promise<void> {
+    const { frontier, lease } = this.#partition;
+    const [model, barren] = await frontier.notes(lease.partition, [NOTES.model, NOTES.barren]);
+    if (model) this.#model.restore(model);
+    if (barren) this.#barren.restore(barren);
+  }
+
+  appraise(link: Link, now: number): Appraisal {
+    const prediction = this.#model.predict(featuresOf(link));
+    return { link, prediction, rank: rankOf(link, prediction, this.#partition.jobs.get(link.job).settings, now) };
+  }
+
+  /** Says why a URL is not worth its request, if its pattern has proved to be a trap. */
+  trapOf(link: Link): string | undefined {
+    return this.#barren.trapOf(link, this.#partition.jobs.get(link.job).settings.ranking.trapAfter);
+  }
+
+  /** A URL's last request has ended. Its verdict and its links will name it as `url`. */
+  fetched({ host, ticket: { link, queue } }: UrlErrand, url: string, latencyMs: number): void {
+    if (link.kind !== 'page' || link.visit) return;
+    const features = featuresOf(link);
+    const chance = this.#model.predict(features).keep;
+    this.#cases.set(`${link.job} ${url}`, { host, link, queue, features, chance, hasLed: false });
+    this.#model.learn(features, 'cost', latencyMs / (latencyMs + MIDDLING_LATENCY_MS));
+  }
+
+  judged({ job, url, verdict }: Verdict, now: number): void {
+    const key = `${job} ${url}`;
+    const open = this.#cases.get(key);
+    if (!open || verdict === 'redirect') return;
+    this.#cases.delete(key);
+    if (!open.hasLed) this.#awaitingLinks.set(key, { ...open, judgedAt: now });
+
+    const wasKept = isValuable(verdict);
+    const counter = predictionCounter(job, open.chance, wasKept);
+    this.#counts[counter] = (this.#counts[counter] ?? 0) + 1;
+    if (wasKept) this.#barren.wasKept(open.link);
+    else if (isEmpty(verdict)) this.#barren.wasEmpty(open.link);
+    this.#teach(open, 'keep', Number(wasKept));
+    this.#saveAt = Math.min(this.#saveAt, now + SAVE_EVERY_MS);
+  }
+
+  /** Credits pages with the new links that they gave, by what those are expected to be worth. */
+  admitted(appraisals: Appraisal[]): void {
+    const leads = new Map<string, { documents: number; further: number }>();
+    for (const { link, prediction } of appraisals) {
+      if (!link.parent) continue;
+      this.#barren.found(link, prediction.keep > 0.5);
+      const key = `${link.job} ${link.parent}`;
+      const { documents, further } = leads.get(key) ?? { documents: 0, further: 0 };
+      leads.set(key, { documents: documents + prediction.keep, further: Math.max(further, prediction.lead) });
+    }
+    for (const [key, { documents, further }] of leads) {
+      const open = this.#cases.peek(key) ?? this.#awaitingLinks.get(key);
+      if (!open || open.hasLed) continue;
+      open.hasLed = true;
+      this.#awaitingLinks.delete(key);
+      this.#teach(open, 'lead', Math.max(1 - Math.exp(-documents / DOCUMENTS_PER_LEAD), further * LEAD_DISCOUNT));
+    }
+  }
+
+  /** Closes the cases that led nowhere, and stores what is due. With `now` at Infinity, that is everything. */
+  async review(now: number): Promise<void> {
+    for (const [key, open] of this.#awaitingLinks) {
+      if (now < (open.judgedAt ?? 0) + LINKS_WAIT_MS) break;
+      this.#awaitingLinks.delete(key);
+      this.#teach(open, 'lead', 0);
+    }
+    const counts = this.#counts;
+    const saves = this.#saveAt !== Infinity && now >= this.#saveAt;
+    if (!saves && Object.keys(counts).length === 0) return;
+    this.#counts = {};
+    if (saves) this.#saveAt = Infinity;
+    const notes = saves ? { [NOTES.model]: this.#model.save(), [NOTES.barren]: this.#barren.save() } : {};
+    await this.#partition.record({ counts, notes });
+  }
+
+  #teach({ host, queue, features }: Case, target: Target, outcome: number): void {
+    const error = this.#model.learn(features, target, outcome);
+    const { state, jobs } = this.#partition;
+    if (state === 'open' && queue.lane === 'ready' && jobs.get(queue.job).settings.order === 'value')
+      this.#partition.guard(this.#reranker.erred(host, queue, error));
+  }
+}

@@ -1,0 +1,39 @@
+import type { Link } from '../../schemas/records/link.ts';
+import type { Host } from '../host.ts';
+import { REARRANGED_AT_ONCE, rearrange } from '../rearrange.ts';
+import { rankOfOrder, withRank } from '../shelves.ts';
+import type { Ticket, UrlQueue } from '../url-queue.ts';
+
+/** One wholly wrong prediction pays for this many URLs to be ranked again, which bounds the cost for each page. */
+const URLS_PER_ERROR = 48;
+const LEAST_MOVE = 3;
+
+/** Ranks queued URLs again, as often as the model turns out to have been wrong about their site. */
+export class Reranker {
+  readonly #rankOf: (link: Link) => number;
+  readonly #states = new WeakMap<UrlQueue, { error: number; after?: number; isBusy: boolean }>();
+
+  constructor(rankOf: (link: Link) => number) {
+    this.#rankOf = rankOf;
+  }
+
+  /** Each pass takes the front of the queue, and the next stretch of a walk through the rest. */
+  async erred(host: Host, queue: UrlQueue, error: number): Promise<void> {
+    const state = this.#states.get(queue) ?? { error: 0, isBusy: false };
+    this.#states.set(queue, state);
+    state.error += error;
+    const price = Math.max(1, Math.min(queue.waiting, 2 * REARRANGED_AT_ONCE) / URLS_PER_ERROR);
+    if (state.isBusy || state.error < price || queue.waiting < 2) return;
+
+    Object.assign(state, { error: 0, isBusy: true });
+    const placeOf = (ticket: Ticket) => this.#placeOf(ticket);
+    const frontEnd = await rearrange(host, queue, -1, placeOf);
+    state.after = frontEnd && (await rearrange(host, queue, Math.max(frontEnd, state.after ?? 0), placeOf));
+    state.isBusy = false;
+  }
+
+  #placeOf({ link, entry: { order, payload } }: Ticket) {
+    const rank = this.#rankOf(link);
+    return Math.abs(rank - rankOfOrder(order)) < LEAST_MOVE ? undefined : { order: withRank(order, rank), payload };
+  }
+}

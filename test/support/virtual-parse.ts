@@ -1,0 +1,38 @@
+import { unpackBody } from '../../corpus/page-body.ts';
+import { documentId } from '../../frontier/identity.ts';
+import { movedTo } from '../../frontier/links.ts';
+import { write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
+import { LinkFinder } from '../../topologies/parse/link-finder.ts';
+import { watch } from '../../topologies/parse/watch.ts';
+import { verdictOn } from '../../topologies/reports.ts';
+import { eachBatch } from '../../topologies/topology.ts';
+import { reply } from './virtual-crawl.ts';
+
+/** A page for `virtualParse`. A link is a path, or an object with `path` and the fields of a found link. */
+export const pageOf = ({ text = '', links = [], headers = {} }) => reply(200, headers, JSON.stringify({ text, links }));
+
+/** The parse stage without its threads and its HTML: a page with any text is kept. Links and visits are the real ones. */
+export function virtualParse({ jobs }) {
+  const finders = new WeakMap();
+
+  function parse(fetched) {
+    const page = { ...fetched, link: movedTo(fetched.link, fetched.url, fetched.link.hops) };
+    const { link, url } = page;
+    const job = jobs.get(link.job);
+    const finder = finders.get(job) ?? finders.set(job, new LinkFinder(job)).get(job);
+    const { text, links } = JSON.parse(unpackBody(page.body).toString());
+    const found = links
+      .map((entry) => (typeof entry === 'string' ? { path: entry } : entry))
+      .map(({ path, ...fields }) => ({ url: new URL(path, url).href, kind: 'page', ...fields }));
+    const document = { id: documentId(link.job, url), url, text, content_hash: text };
+    const writes = [
+      ...(text ? [write(topics.documents, { link, document, fingerprints: Buffer.alloc(8) })] : []),
+      verdictOn(link, { verdict: text ? 'kept' : 'no-text' }, Date.now()),
+      ...finder.listed(link, found, Date.now()).map((child) => write(topics.links, child)),
+    ];
+    return watch(page, { writes, entries: () => found.map((entry) => JSON.stringify(entry)) }, job);
+  }
+
+  return { name: 'parse', build: (input) => input.from(topics.pages).pipe(eachBatch((pages) => pages.flatMap(parse))) };
+}
