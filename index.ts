@@ -4,6 +4,7 @@ export { type ExportOptions, exportCorpus } from './api/export.ts';
 export { type Extracted, type ExtractOptions, extract } from './api/extract.ts';
 export { type Initialized, type InitPlan, init, initPlan } from './api/init.ts';
 export { type JobStatus, listJobs, pauseJob, removeJob, resumeJob } from './api/jobs.ts';
+export { type AddressStatus, pool } from './api/pool.ts';
 export { type QueryOptions, query } from './api/query.ts';
 export { type Reprocessed, type ReprocessOptions, reprocess } from './api/reprocess.ts';
 export { type RunOptions, run } from './api/run.ts';

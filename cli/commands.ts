@@ -6,6 +6,7 @@ import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
 import { initCommand } from './commands/init.ts';
 import { jobsCommand } from './commands/jobs.ts';
+import { poolCommand } from './commands/pool.ts';
 import { reprocessCommand } from './commands/reprocess.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
@@ -20,6 +21,7 @@ export const commands: ((program: Command) => void)[] = [
   seedCommand,
   runCommand,
   statusCommand,
+  poolCommand,
   jobsCommand,
   sqlCommand,
   exportCommand,

@@ -8,7 +8,7 @@ export interface ExitRequest {
   job: string;
   priority: number;
   /** An https URL, whose answers no proxy can have written. */
-  isSecure?: boolean;
+  isSecure: boolean;
   /** A site's own file, such as robots.txt, and not a page. */
   isSiteFile: boolean;
   /** The URL's failed attempts so far. */

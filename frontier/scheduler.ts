@@ -181,6 +181,7 @@ function exitRequestFor(errand: Errand) {
     host: errand.host.name,
     job: errand.job.name,
     priority: ticket?.link.priority ?? 0,
+    isSecure: errand.url.startsWith('https:'),
     isSiteFile: !ticket,
     history: ticket?.history ?? [],
   };

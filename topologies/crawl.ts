@@ -1,5 +1,4 @@
 import { finalize, ignoreElements, merge, mergeMap, tap } from 'rxjs';
-import { directEgress } from '../egress/egress.ts';
 import { admit } from '../frontier/admission.ts';
 import { Leases } from '../frontier/leases.ts';
 import { Scheduler } from '../frontier/scheduler.ts';
@@ -8,6 +7,7 @@ import type { StageContext } from './context.ts';
 import { startForecasts } from './crawl/forecast.ts';
 import { Health } from './crawl/health.ts';
 import { Intake } from './crawl/intake.ts';
+import { openEgress } from './crawl/open-egress.ts';
 import { originsOf } from './crawl/origins.ts';
 import { perform } from './crawl/perform.ts';
 import { milestoneOf } from './milestones.ts';
@@ -21,7 +21,7 @@ const ROOM = { entries: 100_000, idleBytes: 64 * 1024 * 1024 };
 export async function crawl(context: StageContext): Promise<Topology> {
   const { frontier, jobs, records, settings } = context;
   const http = context.createHttp();
-  const egress = directEgress;
+  const egress = await openEgress(context);
   const intake = new Intake(records.bus, settings, context.log);
   const health = new Health(context);
   const rates = await followRates(context);
