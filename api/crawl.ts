@@ -6,7 +6,8 @@ import { until } from '../support/wait.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
 import { isDone, type Progress, progressOf, readProgress } from '../topologies/progress.ts';
 import { withStopTimeout } from '../topologies/stopping.ts';
-import { startWorker, type Worker, type WorkerOptions } from '../topologies/worker.ts';
+import type { Worker, WorkerOptions } from '../topologies/worker.ts';
+import { startServedWorker } from './dashboard.ts';
 import { retryFailedSeeds } from './failed-seeds.ts';
 import { JobPublisher } from './job-publisher.ts';
 import { publishSeeds, type SeedSource } from './seed.ts';
@@ -86,7 +87,7 @@ export async function crawl({ seeds = [], signal, onProgress, network, ...option
     let isFed = false;
     const { fed } = await startFeeding(session, seeds, () => !signal?.aborted);
     await retryFailedSeeds(session);
-    const worker = await startWorker({ ...session, stages: [], network });
+    const worker = await startServedWorker(session, { stages: [], network });
     const feeding = fed.then(() => {
       isFed = true;
       return worker.failure;

@@ -1,7 +1,8 @@
 import { until } from '../support/wait.ts';
 import { chooseStages, stagesToRun } from '../topologies/stages.ts';
 import { withStopTimeout } from '../topologies/stopping.ts';
-import { startWorker, type WorkerOptions } from '../topologies/worker.ts';
+import type { WorkerOptions } from '../topologies/worker.ts';
+import { startServedWorker } from './dashboard.ts';
 import { type Options, withSession } from './session.ts';
 
 export type RunOptions = Options & {
@@ -17,7 +18,7 @@ export async function run({ stages = [], signal, network, ...options }: RunOptio
   // An unknown name is refused before any back end is opened.
   chooseStages(stages);
   return withSession(options, 'worker', async (session) => {
-    const worker = await startWorker({ ...session, stages, network });
+    const worker = await startServedWorker(session, { stages, network });
     const names = stagesToRun(stages, session.settings.worker).map(([name]) => name);
     session.log.info(`Worker ${worker.context.workerId} is running ${names.join(', ')}`);
     let stopping = false;

@@ -16,6 +16,7 @@ export interface Session {
   backends: Backends;
   records: RecordBus;
   log: Log;
+  env: NodeJS.ProcessEnv;
 }
 
 /** Opens the back ends for as long as `use` takes. */
@@ -27,7 +28,7 @@ export async function withSession<Result>(
   const settings = resolveSettings(input, env);
   const backends = await openBackends({ data: settings.worker.data, env, log, role });
   try {
-    return await use({ settings, backends, records: new RecordBus(backends.bus, backends.codec), log });
+    return await use({ settings, backends, records: new RecordBus(backends.bus, backends.codec), log, env });
   } finally {
     await backends.close();
   }

@@ -1,16 +1,20 @@
 import type { Command } from 'commander';
 import { crawlCommand } from './commands/crawl.ts';
+import { dashboardCommand } from './commands/dashboard.ts';
 import { demoCommand } from './commands/demo.ts';
 import { doctorCommand } from './commands/doctor.ts';
+import { explainCommand } from './commands/explain.ts';
 import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
 import { initCommand } from './commands/init.ts';
 import { jobsCommand } from './commands/jobs.ts';
 import { poolCommand } from './commands/pool.ts';
 import { reprocessCommand } from './commands/reprocess.ts';
+import { retryCommand } from './commands/retry.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
 import { seedCommand } from './commands/seed.ts';
+import { setCommands } from './commands/set.ts';
 import { sqlCommand } from './commands/sql.ts';
 import { statusCommand } from './commands/status.ts';
 
@@ -21,6 +25,10 @@ export const commands: ((program: Command) => void)[] = [
   seedCommand,
   runCommand,
   statusCommand,
+  dashboardCommand,
+  explainCommand,
+  setCommands,
+  retryCommand,
   poolCommand,
   jobsCommand,
   sqlCommand,

@@ -4,12 +4,14 @@ import { terminal } from './terminal.ts';
 const ECHO_MS = 500;
 
 /** Aborts at the first SIGINT or SIGTERM. A later one ends the process, which loses nothing but time. */
-export function interruption(): AbortSignal {
+export function interruption(
+  farewell = 'Stopping: storing what was fetched. Interrupt again to quit now.',
+): AbortSignal {
   const abort = new AbortController();
   let firstAt: number | undefined;
   const interrupt = () => {
     if (firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(1);
-    if (firstAt === undefined) terminal.log.info('Stopping: storing what was fetched. Interrupt again to quit now.');
+    if (firstAt === undefined) terminal.log.info(farewell);
     firstAt ??= performance.now();
     abort.abort();
   };

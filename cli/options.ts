@@ -53,6 +53,7 @@ export const withCrawlOptions = (command: Command): Command =>
     .option('--user-agent <text>', 'the name that sites see and robots.txt is matched against')
     .option('--steps <module>', 'a module that filters or changes documents and items; repeatable', repeated)
     .option('--warc <dir>', 'archive the responses as WARC files in this folder')
+    .option('--dashboard <port>', 'serve the dashboard, /metrics and /healthz on 127.0.0.1, or at ADDRESS:PORT')
     .option('--concurrency <n>', 'most open requests over all hosts (default: 512)')
     .option('--threads <n>', 'threads that parse pages (default: one for each core)');
 

@@ -22,7 +22,7 @@ export interface JobBook {
   get(name: string): Job;
 }
 
-const covers = (pattern: string, host: string): boolean =>
+export const covers = (pattern: string, host: string): boolean =>
   pattern === '*' || (pattern.startsWith('*') ? `.${host}`.endsWith(pattern.slice(1)) : pattern === host);
 
 const breadth = (pattern: string): number => (pattern.startsWith('*') ? 1000 - pattern.length : 0);
@@ -43,6 +43,7 @@ export class Job {
   /** The name under which this round's pages are counted. */
   readonly tally: string;
   readonly #outOfScope: (url: string, root: string) => string | undefined;
+  #hostLimits?: [pattern: string, settings: HostSettings][];
   #hostSettings?: [pattern: string, settings: HostSettings][];
 
   constructor(record: JobRecord, now = Date.now()) {
@@ -77,12 +78,18 @@ export class Job {
 
   /** Throws if a header names a variable that is not set. Only workers that fetch need those. */
   forHost(host: string): HostSettings {
-    this.#hostSettings ??= this.#resolveHosts(process.env);
+    this.#hostSettings ??= this.#resolveHosts((headers) => filled(headers, process.env));
     return this.#hostSettings.find(([pattern]) => covers(pattern, host))?.[1] as HostSettings;
   }
 
+  /** As `forHost`, for those who do not fetch and so may lack the secrets. */
+  limitsFor(host: string): Omit<HostSettings, 'headers'> {
+    this.#hostLimits ??= this.#resolveHosts(() => ({}));
+    return this.#hostLimits.find(([pattern]) => covers(pattern, host))?.[1] as HostSettings;
+  }
+
   /** Most specific first, and ending in one that matches any host. Each takes what it leaves unset from the broader ones. */
-  #resolveHosts(env: NodeJS.ProcessEnv): [string, HostSettings][] {
+  #resolveHosts(fill: (headers: Record<string, string>) => Record<string, string>): [string, HostSettings][] {
     const { settings } = this;
     const patterns = Object.entries({ '*': {}, ...settings.hosts } as JobSettings['hosts'])
       .map(([pattern, own]) => [pattern.toLowerCase(), own] as const)
@@ -91,7 +98,7 @@ export class Job {
     return patterns.map(([pattern, given]) => {
       let own = given;
       for (const [wider, more] of wildcards) if (covers(wider, pattern)) own = { ...more, ...own };
-      const headers = { ...filled(settings.headers, env), ...filled(own.headers ?? {}, env) };
+      const headers = { ...fill(settings.headers), ...fill(own.headers ?? {}) };
       return [
         pattern,
         {

@@ -6,6 +6,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 export const SYSTEM_PACKAGES = {
   cc: 'gcc',
   '/usr/include/stdio.h': 'libc6-dev',
+  chromium: 'chromium',
   java: 'default-jre-headless',
   kcat: 'kcat',
   microsocks: 'microsocks',
@@ -13,6 +14,7 @@ export const SYSTEM_PACKAGES = {
   nginx: 'nginx-light',
   openssl: 'openssl',
   ps: 'procps',
+  promtool: 'prometheus',
   'redis-server': 'redis-server',
   tinyproxy: 'tinyproxy-bin',
 };

@@ -1,0 +1,65 @@
+import type { Dashboard } from '../dashboard/server.ts';
+import { until } from '../support/wait.ts';
+import { startWorker, type Worker, type WorkerOptions } from '../topologies/worker.ts';
+import { type Options, type Session, withSession } from './session.ts';
+import { sourcesOf } from './sources.ts';
+
+const DEFAULT_ADDRESS = { host: '127.0.0.1', port: 7300 };
+
+export type DashboardOptions = Options & {
+  /** Stops the server. */
+  signal?: AbortSignal;
+  /** Gets the page's URL, which tells the port if `dashboard` was 0. */
+  onListening?: (url: string) => void;
+};
+
+async function open(session: Session): Promise<Dashboard> {
+  const { dashboard: address = DEFAULT_ADDRESS, dashboardToken, dashboardHosts } = session.settings.worker;
+  // A worker with no dashboard never loads it.
+  const { serveDashboard } = await import('../dashboard/server.ts');
+  const access = { token: dashboardToken || session.env.WEIR_DASHBOARD_TOKEN, names: dashboardHosts };
+  const server = await serveDashboard(
+    { ...sourcesOf(session), settings: session.settings.worker },
+    address,
+    access,
+    session.log,
+  );
+  session.log.info(`The dashboard is at ${server.url}`, { url: server.url });
+  return server;
+}
+
+/** Serves the dashboard for a fleet or a finished crawl, until `signal` or the time limit. */
+export const dashboard = ({ signal, onListening, ...options }: DashboardOptions = {}): Promise<void> =>
+  withSession(options, 'reader', async (session) => {
+    const server = await open(session);
+    try {
+      server.isReady = true;
+      onListening?.(server.url);
+      await until(() => signal?.aborted === true, 100, session.settings.worker.timeLimit);
+    } finally {
+      await server.close();
+    }
+  });
+
+/** Starts a worker, behind its dashboard if the settings ask for one. */
+export async function startServedWorker(
+  session: Session,
+  options: Pick<WorkerOptions, 'stages' | 'network'>,
+): Promise<Worker> {
+  if (!session.settings.worker.dashboard) return startWorker({ ...session, ...options });
+  const server = await open(session);
+  try {
+    const worker = await startWorker({ ...session, ...options });
+    server.isReady = true;
+    return {
+      ...worker,
+      stop(how) {
+        server.isReady = false;
+        return worker.stop(how).finally(() => server.close());
+      },
+    };
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Link } from '../schemas/records/link.ts';
+import { write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { type Selection, selectionSql } from './selection.ts';
+import { type Options, withSession } from './session.ts';
+
+const PAGE_SIZE = 5000;
+
+export type RetryOptions = Options &
+  Selection & {
+    /** A `reason` in the table `dead_letters`, such as `timeout` or `http-500`. */
+    cause?: string;
+    /** Only counts. */
+    dryRun?: boolean;
+  };
+
+export interface Retried {
+  requeued: number;
+  byCause: Record<string, number>;
+  /** Letters that hold no URL, such as a seed that could not be read. They stay. */
+  unusable: number;
+}
+
+interface Letter {
+  job: string;
+  id: string;
+  reason: string;
+  link: string;
+  failed_at: string;
+}
+
+/** Puts dead letters back in their queues, with fresh attempts. With no filter it takes all of them. */
+export async function retry({ host, cause, dryRun, ...options }: RetryOptions = {}): Promise<Retried> {
+  const { where, parameters } = selectionSql({ job: options.job, host });
+  return withSession(options, 'reader', async ({ backends: { warehouse }, records }) => {
+    const result: Retried = { requeued: 0, byCause: {}, unusable: 0 };
+    let after = { job: '', id: '' };
+    for (;;) {
+      const letters = await warehouse.select<Letter>(
+        `SELECT job, id, reason, link, failed_at FROM dead_letters
+         WHERE ${where} AND ({cause:String} = '' OR reason = {cause:String})
+           AND (job, id) > ({afterJob:String}, {afterId:String}) ORDER BY job, id LIMIT ${PAGE_SIZE}`,
+        { ...parameters, cause: cause ?? '', afterJob: after.job, afterId: after.id },
+      );
+      const last = letters.at(-1);
+      if (!last) return result;
+      after = last;
+
+      const usable = letters.filter(({ link }) => link !== '');
+      result.requeued += usable.length;
+      result.unusable += letters.length - usable.length;
+      for (const { reason } of usable) result.byCause[reason] = (result.byCause[reason] ?? 0) + 1;
+      if (dryRun || usable.length === 0) continue;
+      // `again` comes from the letter, so a command that dies between these two steps can be run once more.
+      await records.publish(
+        usable.map(({ link, failed_at }) =>
+          write(topics.links, { ...(JSON.parse(link) as Link), again: `retry ${failed_at}`, found_at: Date.now() }),
+        ),
+      );
+      await warehouse.insert(
+        'dead_letters_rows',
+        usable.map(({ job, id, failed_at }) => ({ job, id, failed_at, requeued: true })),
+      );
+    }
+  });
+}

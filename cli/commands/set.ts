@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { LiveSetting } from '../../schemas/records/steering.ts';
+import { UsageError } from '../../support/errors.ts';
+import { formatTable } from '../format.ts';
+import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
+import { print } from '../terminal.ts';
+
+/** Settings read their own numbers and switches from text. Only a list needs JSON. */
+function readValue(text: string): unknown {
+  try {
+    return text.startsWith('[') ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+function readChange(change: string): [name: string, value: unknown] {
+  const [, name, value] = /^([^=]+)=(.+)$/s.exec(change) ?? [];
+  if (!name || !value) throw new UsageError(`expected NAME=VALUE, such as maxRate=0.5, but got "${change}"`);
+  return [name.trim(), readValue(value.trim())];
+}
+
+function describe(settings: LiveSetting[]): string {
+  if (settings.length === 0) return 'No setting has been changed.';
+  return formatTable(
+    ['SETTING', 'VALUE', 'JOB', 'HOST', 'SINCE'],
+    settings.map(({ name, value, job, host, set_at }) => [
+      name,
+      String(JSON.parse(value)),
+      job || '(all)',
+      host || '(all)',
+      new Date(set_at).toISOString(),
+    ]),
+  );
+}
+
+async function change(changes: [string, unknown][], { host, json, ...flags }: Flags): Promise<void> {
+  const options = await optionsFrom(flags);
+  const { liveSettings, setLive } = await import('../../api/live-settings.ts');
+  const settings = await (changes.length === 0
+    ? liveSettings(options)
+    : setLive(Object.fromEntries(changes), { ...options, host: host as string | undefined }));
+  print(json ? JSON.stringify(settings) : describe(settings));
+}
+
+const withScope = (command: Command): Command =>
+  withCommonOptions(command)
+    .option('--job <name>', 'for this job only')
+    .option('--host <host>', 'for this host only, or for *.example.org')
+    .option('--json', 'print the live settings as JSON');
+
+const EXAMPLES = `
+Examples:
+  weir set maxRate=0.5 --host example.org
+  weir set paused=true --host example.org
+  weir set minPriority=5        degraded mode: only high-priority URLs are fetched
+  weir unset minPriority`;
+
+export function setCommands(program: Command): void {
+  withScope(program.command('set'))
+    .description('change settings on every worker, with no restart; or list the changes')
+    .argument('[name=value...]')
+    .addHelpText('after', EXAMPLES)
+    .action((changes: string[], flags: Flags) => change(changes.map(readChange), flags));
+  withScope(program.command('unset'))
+    .description('undo changes that were made with set')
+    .argument('<name...>')
+    .action((names: string[], flags: Flags) =>
+      change(
+        names.map((name) => [name, null]),
+        flags,
+      ),
+    );
+}

@@ -1,0 +1,130 @@
+/** What the server tells the page. Times are milliseconds since the epoch. Any string may hold crawled text. */
+
+export interface Health {
+  level: 'good' | 'idle' | 'trouble';
+  headline: string;
+  /** What an operator has switched off or changed. */
+  notes: string[];
+}
+
+export interface Fleet {
+  alerts: { name: string; subject: string; message: string; started_at: number; ended_at: number | null }[];
+  jobs: {
+    job: string;
+    state: string;
+    fetched: number;
+    failed: number;
+    queued: number;
+    retrying: number;
+    revisiting: number;
+  }[];
+  lags: { stage: string; topic: string; end: number; lag: number }[];
+  workers: {
+    worker: string;
+    stages: string[];
+    partitions: number[];
+    active_hosts: number;
+    open_requests: number;
+    cpu_cores: number;
+    memory_mb: number;
+  }[];
+  live: { name: string; value: string; job: string; host: string; set_at: number }[];
+}
+
+/** Each series has one value for each of `times`, in events a second. */
+export interface Traffic {
+  times: number[];
+  succeeded: number[];
+  failed: number[];
+  /** Over the whole span. */
+  requests: number;
+  failures: number;
+  /** Of late while workers run, and else over the span. */
+  requestsPerSecond: number;
+}
+
+export interface Outlook {
+  /** The least time that the known URLs will take, and the site whose limit decides it. */
+  slowest?: { host: string; seconds: number };
+  /** The latest round of each job that has a deadline. */
+  completion: { job: string; planned: number; stored: number }[];
+}
+
+export type PageClass = 'kept' | 'held' | 'dropped' | 'failed' | 'skipped';
+
+export interface Funnel {
+  documents: number;
+  verdicts: { verdict: string; class: PageClass; urls: number }[];
+}
+
+export interface HostRow {
+  host: string;
+  requests: number;
+  failures: number;
+  medianLatencyMs: number;
+  queued: number;
+  breaker: string;
+}
+
+export interface Hosts {
+  /** How many match. */
+  total: number;
+  rows: HostRow[];
+}
+
+export interface HostDetail extends Traffic {
+  allowed: (number | null)[];
+  /** The breaker's state at each of `times`. */
+  breakers: string[];
+  breaker: string;
+  pace: string;
+}
+
+export interface Pool {
+  tiers: { pool: string; tier: string; count: number }[];
+  /** How many addresses have a score in each tenth of the range. */
+  scores: number[];
+  /** The worst first. */
+  addresses: {
+    address: string;
+    pool: string;
+    tier: string;
+    score: number;
+    reason: string;
+    successRate: number;
+    latencyMs: number;
+  }[];
+}
+
+export interface PageRow {
+  job: string;
+  id: string;
+  url: string;
+  /** A document's title, or the detail of a verdict or a dead letter. */
+  summary: string;
+  /** A document's language, or the verdict or the reason. */
+  label: string;
+  at: number;
+}
+
+export interface Pages {
+  rows: PageRow[];
+  hasMore: boolean;
+}
+
+export type Shelf = 'kept' | 'held' | 'dropped' | 'dead';
+
+/** By path under `/api/`. */
+export interface Answers {
+  health: Health;
+  fleet: Fleet;
+  traffic: Traffic;
+  outlook: Outlook;
+  funnel: Funnel;
+  hosts: Hosts;
+  host: HostDetail;
+  pool: Pool;
+  pages: Pages;
+  text: { text: string };
+  explain: [label: string, text: string][][];
+}

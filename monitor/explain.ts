@@ -1,0 +1,28 @@
+import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
+import { UsageError } from '../support/errors.ts';
+import { type HostStory, hostStory } from './explain/host-story.ts';
+import { type UrlStory, urlStory } from './explain/url-story.ts';
+import type { Sources } from './sources.ts';
+import { readTarget } from './target.ts';
+
+export type Story = UrlStory | HostStory;
+
+/** A host's story, or a URL's in each job that has met it. If none has, each job says what it would make of it. */
+export async function storiesOf(
+  sources: Sources,
+  text: string,
+  job: string | undefined,
+  now: number,
+): Promise<Story[]> {
+  const target = readTarget(text);
+  if ('host' in target) return [await hostStory(sources, target.host, now)];
+
+  const known = sources.jobs.names.length > 0 ? sources.jobs.names : [DEFAULT_JOB];
+  const stories: UrlStory[] = [];
+  for (const name of job ? [job] : known)
+    stories.push(await urlStory(sources, sources.jobs.get(name), target.url, now));
+  const met = stories.filter(({ origin, verdict, attempts }) => origin || verdict || attempts.length > 0);
+  if (met.length > 0) return met;
+  if (job && !known.includes(job)) throw new UsageError(`there is no job ${job}: expected ${known.join(', ')}`);
+  return stories;
+}

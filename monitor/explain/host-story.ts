@@ -1,0 +1,53 @@
+import { readShelf } from '../../frontier/shelves.ts';
+import { hostOf } from '../../support/hosts.ts';
+import type { Sources } from '../sources.ts';
+import { type Pace, paceOf, partitionOfHost } from './host-pace.ts';
+
+export interface HostStory {
+  kind: 'host';
+  host: string;
+  pace: Pace;
+  queued: number;
+  requests: number;
+  /** Its failed requests, by reason. */
+  failures: Record<string, number>;
+  /** Its URLs, by verdict. */
+  verdicts: Record<string, number>;
+  /** The target of the `weir forget` that covers it. */
+  forgottenAs?: string;
+}
+
+type Count = { name: string; count: number };
+
+const byName = (rows: Count[]) => Object.fromEntries(rows.map(({ name, count }) => [name, count]));
+
+export async function hostStory(sources: Sources, host: string, now: number): Promise<HostStory> {
+  const { warehouse, frontier, jobs } = sources;
+  const [queues, fetches, verdicts] = await Promise.all([
+    frontier.queues(partitionOfHost(sources, host)),
+    warehouse.select<Count & { jobs: string[] }>(
+      `SELECT if(outcome IN ('error', 'refused'), reason, '') AS name, count() AS count, groupUniqArray(job) AS jobs
+       FROM fetches WHERE host = {host:String} GROUP BY name ORDER BY count DESC`,
+      { host },
+    ),
+    warehouse.select<Count>(
+      'SELECT verdict AS name, count() AS count FROM verdicts WHERE host = {host:String} GROUP BY name ORDER BY count DESC',
+      { host },
+    ),
+  ]);
+  const own = queues
+    .filter(({ origin }) => hostOf(origin) === host)
+    .map(({ shelf, size }) => ({ ...readShelf(shelf), size }));
+  const jobNames = own.length > 0 ? own.map(({ job }) => job) : fetches.flatMap(({ jobs }) => jobs);
+  const ban = jobs.bans.covering(`http://${host}/`);
+  return {
+    kind: 'host',
+    host,
+    pace: await paceOf(sources, host, [...new Set(jobNames)], now),
+    queued: own.reduce((sum, { lane, size }) => sum + (lane === 'revisit' ? 0 : size), 0),
+    requests: fetches.reduce((sum, { count }) => sum + count, 0),
+    failures: byName(fetches.filter(({ name }) => name !== '')),
+    verdicts: byName(verdicts),
+    forgottenAs: ban?.kind === 'domain' ? ban.target : undefined,
+  };
+}

@@ -1,0 +1,18 @@
+import type { Warehouse } from '../../backends/warehouse.ts';
+import { parseRobots, type Robots } from '../../web/robots.ts';
+
+/** The rules as the crawl last read them. Asking the site again would go round its pace and the address pool. */
+export async function storedRobots(
+  warehouse: Warehouse,
+  origins: string[],
+  userAgent: string,
+): Promise<{ robots: Robots; fetchedAt: string }[]> {
+  const files = await warehouse.select<{ text: string; fetched_at: string }>(
+    'SELECT text, fetched_at FROM robots_files WHERE origin IN {origins:Array(String)}',
+    { origins },
+  );
+  return files.map(({ text, fetched_at }) => ({
+    robots: parseRobots(Buffer.from(text), userAgent),
+    fetchedAt: fetched_at,
+  }));
+}

@@ -1,0 +1,101 @@
+import { classOf } from '../verdict-classes.ts';
+import type { Pace } from './host-pace.ts';
+import type { HostStory } from './host-story.ts';
+import type { UrlStory } from './url-story.ts';
+
+export type Line = [label: string, text: string];
+
+const STATES: Record<string, string> = {
+  kept: 'kept in the corpus',
+  queued: 'queued, and waiting for its turn',
+  retrying: 'queued, and waiting to be tried again',
+  fetched: 'fetched, and waiting to be read',
+  unseen: 'never seen: it is no seed, and no link to it has been followed',
+  'out-of-scope': 'out of scope',
+  'robots-disallowed': 'disallowed by robots.txt',
+  failed: 'failed, and is a dead letter',
+  review: 'held for review',
+  forgotten: 'forgotten, and kept out',
+};
+
+const short = (value: number): number => Number(value.toPrecision(3));
+const clock = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`;
+const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(', ');
+const tally = (counts: Record<string, number>): string =>
+  joined(...Object.entries(counts).map(([name, count]) => `${count} ${name}`));
+
+export const tellPace = ({ rate, reason }: Pace): string =>
+  rate === 0 ? `no requests: ${reason}` : `${short(rate)} requests a second: ${reason}`;
+
+function whereFound({ origin, redirectedFrom }: UrlStory): string | undefined {
+  if (!origin) return redirectedFrom && `by a redirect from ${redirectedFrom}`;
+  const { parent, anchor, depth, seed, foundAt } = origin;
+  const place = parent
+    ? joined(`on ${parent}`, anchor && `as "${anchor}"`, `at depth ${depth} from the seed ${seed}`)
+    : 'as a seed';
+  return joined(place, redirectedFrom && `by a redirect from ${redirectedFrom}`, clock(foundAt));
+}
+
+function tellUrl(story: UrlStory): [string, string | undefined][] {
+  const { state, robots, verdict, document, deadLetter, minPriority } = story;
+  const isWaiting = state === 'queued' || state === 'retrying';
+  return [
+    ['URL', story.url],
+    ['Job', story.job],
+    ['State', STATES[state] ?? (classOf(state) === 'dropped' ? `dropped: ${state}` : state)],
+    ['Forgotten', story.forgottenAs && `by weir forget ${story.forgottenAs}`],
+    ['Held back', isWaiting && minPriority !== undefined ? `its priority is under minPriority ${minPriority}` : ''],
+    ['Found', whereFound(story)],
+    ['Scope', story.outOfScope ? `out of scope: ${story.outOfScope}` : 'in scope'],
+    [
+      'robots.txt',
+      robots
+        ? joined(
+            robots.allowed ? 'allowed' : 'disallowed',
+            robots.rule && `by "${robots.rule}"`,
+            `read ${clock(robots.fetchedAt)}`,
+          )
+        : 'not read yet',
+    ],
+    ...story.attempts.map(({ at, status, reason, address, latencyMs }, index): Line => {
+      const answer = joined(status > 0 && `status ${status}`, reason !== `http-${status}` && reason);
+      return [
+        `Attempt ${index + 1}`,
+        joined(clock(at), answer, `${latencyMs} ms`, address ? `through ${address}` : 'direct'),
+      ];
+    }),
+    [
+      'Verdict',
+      verdict &&
+        joined(
+          verdict.verdict,
+          verdict.value !== null && `measured ${short(verdict.value)}`,
+          !story.duplicateOf && verdict.detail,
+        ),
+    ],
+    ['Duplicates', story.duplicateOf],
+    [
+      'Document',
+      document && joined(`"${document.title}"`, document.language, `${document.words} words`, `id ${document.id}`),
+    ],
+    ...story.copies.map((copy): Line => ['Repeated by', copy]),
+    ['Dead letter', deadLetter && `from the ${deadLetter.stage} stage. See weir retry --cause ${deadLetter.reason}`],
+    ['Host', isWaiting ? tellPace(story.pace) : ''],
+  ];
+}
+
+const tellHost = ({ host, pace, queued, requests, failures, verdicts, forgottenAs }: HostStory) =>
+  [
+    ['Host', host],
+    ['Forgotten', forgottenAs && `by weir forget ${forgottenAs}`],
+    ['Rate', tellPace(pace)],
+    ['Breaker', pace.breaker],
+    ['Queued', String(queued)],
+    ['Requests', String(requests)],
+    ['Failures', tally(failures)],
+    ['Verdicts', tally(verdicts)],
+  ] satisfies [string, string | undefined][];
+
+/** A story in words. The lines hold crawled text, which the caller must show as text. */
+export const tell = (story: UrlStory | HostStory): Line[] =>
+  (story.kind === 'url' ? tellUrl(story) : tellHost(story)).filter((line): line is Line => Boolean(line[1]));

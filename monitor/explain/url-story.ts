@@ -1,0 +1,82 @@
+import { fingerprintsOf } from '../../frontier/identity.ts';
+import type { Job } from '../../frontier/job.ts';
+import { refusalsFor } from '../../frontier/links.ts';
+import { hostOf, originOf } from '../../support/hosts.ts';
+import { hasUnreadableExtension } from '../../web/media-types.ts';
+import type { Sources } from '../sources.ts';
+import { type Pace, paceOf, partitionOfHost } from './host-pace.ts';
+import { storedRobots } from './robots-copy.ts';
+import { type UrlFacts, urlFacts } from './url-facts.ts';
+
+export interface UrlStory extends UrlFacts {
+  kind: 'url';
+  url: string;
+  job: string;
+  /** Its verdict, or else `queued`, `retrying`, `fetched`, `out-of-scope`, `robots-disallowed` or `unseen`. */
+  state: string;
+  /** The rule under which the job follows no link to it. */
+  outOfScope?: string;
+  /** Absent until the crawl has read the site's robots.txt. */
+  robots?: { allowed: boolean; rule?: string; fetchedAt: string };
+  /** The target of the `weir forget` that covers it. */
+  forgottenAs?: string;
+  /** Set if degraded mode holds it back. */
+  minPriority?: number;
+  pace: Pace;
+}
+
+/** Scope is measured from a seed. For a URL that was never queued, one that led to its host is the likeliest. */
+async function scopeRefusal({ warehouse }: Sources, job: Job, url: string, { origin }: UrlFacts) {
+  if (origin?.seed === url) return undefined;
+  const seedOf = (filter: string) =>
+    warehouse.select<{ seed: string }>(`SELECT seed FROM origins_rows WHERE job = {job:String} ${filter} LIMIT 1`, {
+      job: job.name,
+      host: hostOf(url),
+    });
+  const { seed = url } = origin ?? (await seedOf('AND host = {host:String}'))[0] ?? (await seedOf(''))[0] ?? {};
+  const refusal = refusalsFor(job, seed)(url);
+  return refusal ?? (hasUnreadableExtension(url) ? 'its ending names a kind of file that holds no text' : undefined);
+}
+
+function stateOf(story: Omit<UrlStory, 'state'>, isSeen: boolean): string {
+  const { verdict, attempts, deadLetter } = story;
+  const last = attempts.at(-1);
+  if (story.forgottenAs) return 'forgotten';
+  // A failure whose dead letter is gone has been requeued.
+  if (verdict) return verdict.verdict === 'failed' && !deadLetter ? 'queued' : verdict.verdict;
+  if (last) return last.reason === '' ? 'fetched' : 'retrying';
+  if (story.robots?.allowed === false && (isSeen || !story.outOfScope)) return 'robots-disallowed';
+  if (isSeen) return 'queued';
+  return story.outOfScope ? 'out-of-scope' : 'unseen';
+}
+
+export async function urlStory(sources: Sources, job: Job, url: string, now: number): Promise<UrlStory> {
+  const { warehouse, frontier, jobs } = sources;
+  const host = hostOf(url);
+  // Whatever depth it was met at, it is seen at the deepest.
+  const { maxDepth } = job.settings;
+  const link = { job: job.name, round: job.record.round, again: '', url, depth: maxDepth ?? 0 };
+  const [facts, [isSeen = false], [file], pace] = await Promise.all([
+    urlFacts(warehouse, job.name, url),
+    frontier.hasSeen(partitionOfHost(sources, host), fingerprintsOf(link, maxDepth)),
+    storedRobots(warehouse, [originOf(url)], job.settings.userAgent),
+    paceOf(sources, host, [job.name], now),
+  ]);
+  const { minPriority = -Infinity } = job.settings;
+  const story = {
+    kind: 'url' as const,
+    url,
+    job: job.name,
+    ...facts,
+    outOfScope: await scopeRefusal(sources, job, url, facts),
+    robots: file && {
+      allowed: file.robots.allows(url),
+      rule: file.robots.decidingRule(url),
+      fetchedAt: file.fetchedAt,
+    },
+    forgottenAs: jobs.bans.covering(url)?.target,
+    minPriority: facts.origin && facts.origin.priority < minPriority ? minPriority : undefined,
+    pace,
+  };
+  return { ...story, state: stateOf(story, isSeen || facts.origin !== undefined) };
+}

@@ -1,0 +1,12 @@
+import type { Frontier } from '../backends/frontier.ts';
+import type { RecordBus } from '../backends/record-bus.ts';
+import type { Warehouse } from '../backends/warehouse.ts';
+import type { JobBook } from '../frontier/job.ts';
+
+/** Where the facts about a crawl are read from. */
+export interface Sources {
+  warehouse: Warehouse;
+  frontier: Frontier;
+  records: RecordBus;
+  jobs: JobBook & { names: string[] };
+}

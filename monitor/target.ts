@@ -1,0 +1,21 @@
+import { readAddress } from '../frontier/seeds/parse-seed.ts';
+import { normalizeUrl } from '../frontier/url.ts';
+import { UsageError } from '../support/errors.ts';
+import { hostOf } from '../support/hosts.ts';
+import { maskCredentials } from '../support/plain-text.ts';
+
+/** What an operator typed: a bare name is a host, and anything with a scheme or a path is a URL. */
+export function readTarget(text: string): { url: string } | { host: string } {
+  const name = /^(?:[^\s/?#@:*]+|\[[\da-f:.]+\])(?::\d+)?$/i.test(text.trim()) && normalizeUrl(`http://${text.trim()}`);
+  if (name) return { host: hostOf(name) };
+  const address = readAddress(text);
+  if (typeof address === 'string') throw new UsageError(`cannot read "${maskCredentials(text)}": ${address}`);
+  return { url: address.url };
+}
+
+/** A host name, or a pattern such as `*.example.org`. A URL stands for its host. */
+export function readHostPattern(text: string): string {
+  const wildcard = text.startsWith('*.') ? '*.' : '';
+  const target = readTarget(text.slice(wildcard.length));
+  return wildcard + ('host' in target ? target.host : hostOf(target.url));
+}
