@@ -13,11 +13,8 @@ process.on('SIGXFSZ', die).off('SIGXFSZ', die);
 
 const [path = ''] = process.argv.slice(2);
 
-const ENGINE_SETTINGS = [
-  '--mark_cache_size=67108864',
-  '--index_mark_cache_size=16777216',
-  '--merge_tree.old_parts_lifetime=60',
-];
+// The defaults are a large server's: 5 GB each.
+const ENGINE_SETTINGS = ['--mark_cache_size=67108864', '--index_mark_cache_size=16777216'];
 
 // The engine runs for as long as one session is open.
 const started = import('chdb').then(({ Session }) => {
