@@ -36,6 +36,7 @@ export async function virtualCrawl({
   stages = [],
   frontier = new MemoryFrontier(),
   hits = [],
+  log = silentLog,
 }) {
   const tables = new Map();
   const followers = [];
@@ -47,6 +48,7 @@ export async function virtualCrawl({
   };
   const records = {
     bus: { partitions: 1, position: async () => ({ end: 0, committed: 0 }) },
+    publish: async (writes) => writes.forEach(({ topic, value }) => void driver.send(topic, [value])),
     readTable: async (topic) => [...rowsOf(topic).values()],
     async followTable(topic, onChange) {
       for (const [key, value] of rowsOf(topic)) onChange(key, value);
@@ -77,7 +79,7 @@ export async function virtualCrawl({
     frontier,
     records,
     jobs: new JobTable(records, { log: silentLog }),
-    log: silentLog,
+    log,
     hurry$: new Subject(),
     stored$: new Subject(),
     createHttp: () => ({ get, close: async () => {} }),
