@@ -22,6 +22,8 @@ export interface Delivery {
   topic: string;
   partition: number;
   messages: Message[];
+  /** The partition already held messages beyond these. */
+  hasMore: boolean;
   /**
    * Marks this delivery and all before it in its partition as done. The bus stores that soon after, and at the latest
    * on `close`. It does nothing once the partition has moved to another member.

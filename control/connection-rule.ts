@@ -20,7 +20,7 @@ export interface ConnectionState {
   slowRequests: number;
 }
 
-export type ConnectionReason = 'slow-start' | 'too-many-connections' | 'latency' | 'probe';
+export type ConnectionReason = 'slow-start' | 'too-many-connections' | 'latency' | 'probe' | 'remeasure';
 type Move = [ConnectionState, ConnectionReason?];
 
 export const startingConnections = (connections: number): ConnectionState => ({
@@ -57,13 +57,13 @@ const medianMs = (pages: Sample[]): number => quantile(ascending(pages.map(({ la
 const queuedMs = (pages: Sample[]): number =>
   quantile(ascending(pages.map(({ latencyMs = 0, pacing }) => latencyMs - pacing.own_delay_ms)), 0.25);
 
-function baseAfter(baseMs: number, pages: Sample[], { latencyFactor }: ControlSettings): number {
+function baseAfter(baseMs: number, pages: Sample[]): number {
   if (pages.length === 0) return baseMs;
   const alone = pages.filter(({ pacing }) => pacing.open === 1);
   const seenMs = medianMs(alone.length > 0 ? alone : pages);
   if (baseMs === 0) return seenMs;
   // Overlapping requests can only show that the base is too high.
-  if (alone.length === 0 && seenMs * latencyFactor > baseMs) return baseMs;
+  if (alone.length === 0 && seenMs > baseMs) return baseMs;
   return baseMs + Math.min(0.5, SMOOTHING * (alone.length || pages.length)) * (seenMs - baseMs);
 }
 
@@ -75,13 +75,13 @@ export function nextConnections(
   settings: ControlSettings,
 ): Move {
   const pages = samples.filter(({ latencyMs }) => latencyMs !== undefined);
-  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages, settings) };
+  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages) };
   // What was sent under a higher limit has been answered for.
   const overlapping = pages.filter(({ pacing }) => pacing.open > 1 && pacing.connections <= state.connections);
+  const slowMs = Math.max(seen.baseMs * settings.latencyFactor, seen.baseMs + settings.latencySlack);
   if (overlapping.length > 0) {
     const latencyMs = queuedMs(overlapping);
-    const isSlow = latencyMs > Math.max(seen.baseMs * settings.latencyFactor, seen.baseMs + settings.latencySlack);
-    seen.slowRequests = isSlow ? state.slowRequests + overlapping.length : 0;
+    seen.slowRequests = latencyMs > slowMs ? state.slowRequests + overlapping.length : 0;
     if (seen.slowRequests >= EVIDENCE) {
       const open = overlapping.reduce((most, { pacing }) => Math.max(most, pacing.open), 0);
       // By Little's law, this many would give the same throughput with no queue.
@@ -91,7 +91,14 @@ export function nextConnections(
   }
 
   const { connections, tooMany } = state;
-  const isWell = seen.slowRequests === 0 && !samples.some(({ signal }) => asksToSlow(signal));
+  // A host that got quicker can hide a queue under its old base, which only fewer connections will show.
+  if (tooMany > 0 && connections >= tooMany && now >= state.widenAt + 4 * settings.probeAfter) {
+    const widenAt = now + settings.probeAfter;
+    return [{ ...seen, connections: Math.ceil(connections / 2), tooMany: 0, widenAt }, 'remeasure'];
+  }
+  // Delay that may be the worker's own cuts nothing, but more connections would not cure it either.
+  const isQuick = seen.slowRequests === 0 && medianMs(overlapping) <= slowMs;
+  const isWell = isQuick && !samples.some(({ signal }) => asksToSlow(signal));
   if (!isWell || now < state.widenAt || !wasBinding(samples, 'connections', connections)) return [seen];
   if (tooMany === 0) return [{ ...seen, connections: connections * 2 }, 'slow-start'];
   // Once the number that was too many has been served well, the host has changed, or it never was too many.

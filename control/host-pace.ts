@@ -8,7 +8,7 @@ import { asksToSlow, signalOf } from './signal.ts';
 /** A request that goes out this much later than it could have was waiting for something else. */
 const PROMPT_MS = 50;
 /** What each answer adds to an eased rate. It matters only while no controller takes over. */
-const RECOVERY = 1.005;
+const RECOVERY = 1.003;
 const MAX_INT = 2 ** 31 - 1;
 
 /** The most that the user and the site allow, whatever the host could take. */

@@ -30,7 +30,9 @@ export function samplesOf(fetches: Fetch[]): Sample[] {
 export function wasBinding(samples: Sample[], limit: Exclude<Bound, 'other'>, value: number): boolean {
   const underIt = samples.filter(({ pacing }) => pacing[limit] === value);
   const bound = underIt.filter(({ pacing, signal }) => pacing.bound_by === limit && signal === 'served');
-  return bound.length > 0 && bound.length * 3 >= underIt.length;
+  // Requests tend to end together, and then only the first of each round has waited for a connection.
+  const oneIn = limit === 'rate' ? 3 : 2 * value;
+  return bound.length > 0 && bound.length * oneIn >= underIt.length;
 }
 
 /** `sorted` is ascending. Zero if it is empty. */

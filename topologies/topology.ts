@@ -7,6 +7,8 @@ export type Receipt = () => void;
 export interface Batch<Value> {
   partition: number;
   values: Value[];
+  /** The partition already held more when this was read. */
+  hasMore: boolean;
   receipt: Receipt;
   /** Handed on in place of the receipt when the partition has been lost. Nothing from here on is committed. */
   abandon: Receipt;

@@ -25,6 +25,8 @@ import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
 import type { Batch, Input, Output } from './topology.ts';
 
+const STUCK_MS = 2000;
+
 export interface Windowing<Value, Sum>
   extends Pick<WindowOptions<Value, Sum>, 'sizeMs' | 'graceMs' | 'timeOf' | 'keyOf' | 'add'> {
   stage: string;
@@ -48,6 +50,7 @@ export function windowed<Value, Sum>(
       concatWith(NEVER),
     );
   let reading: Promise<Map<string, number>> | undefined;
+  let fullSince = Infinity;
   let asking: Promise<boolean> | undefined;
 
   function storedWatermarks(): Promise<Map<string, number>> {
@@ -60,8 +63,10 @@ export function windowed<Value, Sum>(
     return reading;
   }
 
-  /** A bus that answers and has delivered nothing meanwhile has nothing to deliver. */
-  function isCaughtUp(): Promise<boolean> {
+  /** Open windows alone can fill the stage, and then nothing more comes until one closes. */
+  const isStuck = () => Date.now() - fullSince > STUCK_MS;
+
+  function busAnswers(): Promise<boolean> {
     asking ??= records.bus
       .position(stage, topic.name)
       .then(() => true)
@@ -74,6 +79,7 @@ export function windowed<Value, Sum>(
   function readPartition(partition: number, batch$: Observable<Batch<Value>>): Observable<Output> {
     const reader = `${stage}/${topic.name}/${partition}`;
     const unfinished = new Set<Batch<Value>>();
+    let isBehind = false;
     // These come while the stored watermark is being read.
     const early: Batch<Value>[] = [];
     const waiting = batch$.subscribe((batch) => early.push(batch));
@@ -94,12 +100,13 @@ export function windowed<Value, Sum>(
         return merge(batch$, early.splice(0)).pipe(
           map((batch) => {
             unfinished.add(batch);
+            isBehind = batch.hasMore;
             return { values: batch.values, receipt: batch };
           }),
           eventTimeWindow({
             ...options,
             closedUntil: watermarks.get(reader),
-            isCaughtUp,
+            isCaughtUp: async () => (!isBehind || isStuck()) && busAnswers(),
             flush$: hurry$.pipe(filter((name) => name === stage)),
           }),
         );
@@ -111,10 +118,15 @@ export function windowed<Value, Sum>(
     );
   }
 
+  const watching = input.full$.subscribe(() => {
+    fullSince = Date.now();
+  });
   return input.from(topic).pipe(
+    finalize(() => watching.unsubscribe()),
     withLatestFrom(input.assignment$),
     // A batch may still be on its way when its partition is lost.
     mergeMap(([batch, held]) => {
+      fullSince = Infinity;
       if (held.includes(batch.partition)) return [batch];
       batch.abandon();
       return [];

@@ -15,6 +15,7 @@ export interface Fetched<Of extends Cursor> {
   messages: Message[];
   /** Where the cursor stands after these messages. It can move with none, past a transaction's marker. */
   next: number;
+  hasMore: boolean;
 }
 
 /** The cursor points outside what the partition holds. */
@@ -95,7 +96,7 @@ export async function fetchFrom<Of extends Cursor>(
       const place = `partition ${cursor.partition} of ${cursor.topic} from offset ${cursor.next}`;
       throw new WeirError(`Cannot read ${place}: ${messageOf(error)}.`);
     });
-    if (decoded.next > cursor.next) fetched.push({ cursor, ...decoded });
+    if (decoded.next > cursor.next) fetched.push({ cursor, ...decoded, hasMore: decoded.next < part.lastStableOffset });
   }
   return fetched;
 }

@@ -165,7 +165,7 @@ export class GroupConsumer implements Consumer {
     this.#subscription.onAssignment(partitions);
   }
 
-  #deliver({ cursor: holding, messages, next }: Fetched<Holding>): void {
+  #deliver({ cursor: holding, messages, next, hasMore }: Fetched<Holding>): void {
     if (messages.length === 0) {
       if (holding.done >= holding.delivered) this.#markDone(holding, next);
       return;
@@ -175,6 +175,7 @@ export class GroupConsumer implements Consumer {
       topic: holding.topic.slice(this.#cluster.namespace.length + 1),
       partition: holding.partition,
       messages,
+      hasMore,
       commit: () => this.#markDone(holding, next === holding.delivered ? holding.next : next),
     });
   }

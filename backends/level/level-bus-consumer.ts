@@ -73,6 +73,7 @@ export class LevelConsumer implements Consumer {
             topic: log.name,
             partition: 0,
             messages,
+            hasMore: next.chunk < log.end.chunk,
             commit: () => this.#commit(log, next),
           });
         }

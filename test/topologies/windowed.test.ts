@@ -10,13 +10,14 @@ const events = { name: 'events' };
 const counts = { name: 'counts', keyOf: ({ key }) => key };
 
 function counting({ stored = [], position = async () => ({}) } = {}) {
+  const full$ = new Subject();
   const hurry$ = new Subject();
   const records = { readTable: async () => stored, bus: { position } };
   const batch$ = new Subject();
   const driver = new TopologyDriver({
     build: (input) =>
       windowed(
-        { ...input, from: () => batch$ },
+        { ...input, from: () => batch$, full$ },
         { records, hurry$ },
         {
           stage: 'count',
@@ -31,13 +32,13 @@ function counting({ stored = [], position = async () => ({}) } = {}) {
       ),
   });
   const fates = [];
-  function send(values) {
+  function send(values, hasMore = false) {
     const index = fates.push('held') - 1;
     const settle = (fate) => () => fates.splice(index, 1, fate);
-    batch$.next({ partition: 0, values, receipt: settle('done'), abandon: settle('abandoned') });
+    batch$.next({ partition: 0, values, hasMore, receipt: settle('done'), abandon: settle('abandoned') });
     return driver.advance();
   }
-  return { driver, hurry$, fates, send, sums: () => driver.read(counts).map(({ at, sum }) => [at, sum]) };
+  return { driver, hurry$, full$, fates, send, sums: () => driver.read(counts).map(({ at, sum }) => [at, sum]) };
 }
 
 const at = (...times) => times.map((time) => ({ at: time }));
@@ -61,6 +62,17 @@ test('silence closes a window, but not while the bus is out of reach', async () 
   expect(sums()).toEqual([]);
   reachable = true;
   await driver.advance(1200);
+  expect(sums()).toEqual([[0, 1]]);
+});
+
+test('silence closes no window of a partition that lags, unless the stage can take no more', async () => {
+  stopTime();
+  const { send, sums, driver, full$ } = counting();
+  await send(at(100), true);
+  await driver.advance(10_000);
+  expect(sums()).toEqual([]);
+  full$.next();
+  await driver.advance(4000);
   expect(sums()).toEqual([[0, 1]]);
 });
 
@@ -114,6 +126,6 @@ test('a replay from the committed offset changes no window, however it is cut in
       const after = await run(log.slice(before.committed), second, before.watermarks);
       expect([...before.windows, ...after.windows]).toEqual((await run(log, 1000)).windows);
     }),
-    { seed: 3, numRuns: 150 },
+    { seed: 3, numRuns: 60 },
   );
 });

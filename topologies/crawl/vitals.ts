@@ -25,10 +25,10 @@ export class VitalsMonitor {
     this.#onReading = onReading;
   }
 
-  /** How much of the latency of a request that ends now may be the worker's. Sending and reading each wait a turn. */
+  /** How much of the latency of a request that ends now may be the worker's. */
   ownDelayMs(): number {
     const now = performance.now();
-    return Math.round(2 * Math.max(this.#stallMs, now - (this.#dueAt ?? now)));
+    return Math.round(Math.max(this.#stallMs, now - (this.#dueAt ?? now)));
   }
 
   watch(): void {

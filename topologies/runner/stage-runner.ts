@@ -76,6 +76,7 @@ export async function runStage(
         inlet.batch$.next({
           partition: delivery.partition,
           values: values.slice(start, start + batchSize),
+          hasMore: delivery.hasMore,
           ...drawReceipt(),
         });
       }
