@@ -74,10 +74,12 @@ export function nextConnections(
   now: number,
   settings: ControlSettings,
 ): Move {
-  const pages = samples.filter(({ latencyMs }) => latencyMs !== undefined);
-  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages) };
   // What was sent under a higher limit has been answered for.
-  const overlapping = pages.filter(({ pacing }) => pacing.open > 1 && pacing.connections <= state.connections);
+  const pages = samples.filter(
+    ({ latencyMs, pacing }) => latencyMs !== undefined && pacing.connections <= state.connections,
+  );
+  const seen = { ...state, baseMs: baseAfter(state.baseMs, pages) };
+  const overlapping = pages.filter(({ pacing }) => pacing.open > 1);
   const slowMs = Math.max(seen.baseMs * settings.latencyFactor, seen.baseMs + settings.latencySlack);
   if (overlapping.length > 0) {
     const latencyMs = queuedMs(overlapping);
@@ -94,7 +96,7 @@ export function nextConnections(
   // A host that got quicker can hide a queue under its old base, which only fewer connections will show.
   if (tooMany > 0 && connections >= tooMany && now >= state.widenAt + 4 * settings.probeAfter) {
     const widenAt = now + settings.probeAfter;
-    return [{ ...seen, connections: Math.ceil(connections / 2), tooMany: 0, widenAt }, 'remeasure'];
+    return [{ ...seen, connections: Math.ceil(connections / 2), tooMany: 0, baseMs: 0, widenAt }, 'remeasure'];
   }
   // Delay that may be the worker's own cuts nothing, but more connections would not cure it either.
   const isQuick = seen.slowRequests === 0 && medianMs(overlapping) <= slowMs;

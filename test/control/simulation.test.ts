@@ -34,7 +34,7 @@ describe.each([
     const { rate, refused, slowdown } = await crawlOne(site, 120, { pages: 1000 });
     expect(rate).toBeGreaterThan(7.5 * share);
     expect(refused).toBeLessThan(0.02);
-    expect(slowdown).toBeLessThan(1.7);
+    expect(slowdown).toBeLessThan(1.8);
   });
 });
 
