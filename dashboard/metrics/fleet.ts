@@ -21,6 +21,7 @@ export function fleetGauges(registry: Registry, figures: Figures, checkBackends:
   const lag = gauge('weir_fleet_lag_records', 'Records that a stage has yet to finish.', 'stage', 'topic');
   const finished = gauge('weir_fleet_finished_records', 'Records that a stage has finished.', 'stage', 'topic');
   const workers = gauge('weir_fleet_workers', 'Live workers that run a stage.', 'stage');
+  const readyHosts = gauge('weir_fleet_ready_hosts', 'Hosts whose turn has come, and that wait for their worker.');
   const alerts = gauge('weir_fleet_alerts', "Weir's own alerts that are firing.", 'name');
   const addresses = gauge('weir_fleet_pool_addresses', 'Addresses in a pool, by tier.', 'pool', 'tier');
   const breakers = gauge('weir_fleet_breakers', 'Hosts whose breaker is not closed.', 'state');
@@ -50,6 +51,7 @@ export function fleetGauges(registry: Registry, figures: Figures, checkBackends:
       finished.set({ stage, topic }, end - behind);
       workers.set({ stage }, fleet.workers.filter(({ stages }) => stages.includes(stage)).length);
     }
+    readyHosts.set(fleet.workers.reduce((sum, { ready_hosts }) => sum + ready_hosts, 0));
     for (const name of ALERT_NAMES)
       alerts.set({ name }, fleet.alerts.filter((alert) => alert.name === name && alert.ended_at === null).length);
   };

@@ -24,6 +24,7 @@ export interface Fleet {
     stages: string[];
     partitions: number[];
     active_hosts: number;
+    ready_hosts: number;
     open_requests: number;
     cpu_cores: number;
     memory_mb: number;
