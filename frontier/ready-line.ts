@@ -3,8 +3,8 @@ import { FairShare } from './fair-share.ts';
 import { RANKS } from './shelves.ts';
 
 /** A host whose next URL is this many ranks better gets twice the turns, up to a bound that leaves every host some. */
-const RANKS_PER_DOUBLING = 16;
-const MAX_DOUBLINGS = 5;
+const RANKS_PER_DOUBLING = 48;
+const MAX_DOUBLINGS = 4;
 
 interface Place<Item> {
   item: Item;

@@ -8,7 +8,7 @@ import { predictionCounter } from './auc.ts';
 import { BarrenPatterns } from './barren-patterns.ts';
 import { featuresOf } from './features.ts';
 import { type Prediction, type Target, ValueModel } from './model.ts';
-import { Reranker } from './reranker.ts';
+import { errorOfRank, Reranker } from './reranker.ts';
 import { isEmpty, isValuable } from './worth.ts';
 
 const NOTES = { model: 'value/model-1', barren: 'value/barren-1' };
@@ -26,8 +26,10 @@ const MIDDLING_LATENCY_MS = 2000;
 interface Case extends Pick<UrlErrand, 'host'>, Pick<UrlErrand['ticket'], 'link' | 'queue'> {
   features: number[];
   chance: number;
-  judgedAt?: number;
-  hasLed: boolean;
+  judgedAt: number;
+  /** What is expected of its new links: the documents among them, and the best lead. */
+  documents: number;
+  bestLead: number;
 }
 
 export interface Appraisal {
@@ -70,11 +72,15 @@ export class Appraiser {
   }
 
   /** A URL's last request has ended. Its verdict and its links will name it as `url`. */
-  fetched({ host, ticket: { link, queue } }: UrlErrand, url: string, latencyMs: number): void {
+  fetched({ host, job, ticket: { link, queue, entry } }: UrlErrand, url: string, latencyMs: number): void {
     if (link.kind !== 'page' || link.visit) return;
     const features = featuresOf(link);
-    const chance = this.#model.predict(features).keep;
-    this.#cases.set(`${link.job} ${url}`, { host, link, queue, features, chance, hasLed: false });
+    const prediction = this.#model.predict(features);
+    const open = { host, link, queue, features, chance: prediction.keep, judgedAt: Infinity, documents: 0, bestLead: 0 };
+    this.#cases.set(`${link.job} ${url}`, open);
+    // A model that has become right makes no more errors, but the ranks that it gave earlier are still wrong.
+    const rank = rankOf(link, prediction, job.settings, Date.now());
+    this.#erred(open, errorOfRank(rank, entry.order));
     this.#model.learn(features, 'cost', latencyMs / (latencyMs + MIDDLING_LATENCY_MS));
   }
 
@@ -83,7 +89,8 @@ export class Appraiser {
     const open = this.#cases.get(key);
     if (!open || verdict === 'redirect') return;
     this.#cases.delete(key);
-    if (!open.hasLed) this.#awaitingLinks.set(key, { ...open, judgedAt: now });
+    open.judgedAt = now;
+    this.#awaitingLinks.set(key, open);
 
     const wasKept = isValuable(verdict);
     const counter = predictionCounter(job, open.chance, wasKept);
@@ -96,29 +103,24 @@ export class Appraiser {
 
   /** Credits pages with the new links that they gave, by what those are expected to be worth. */
   admitted(appraisals: Appraisal[]): void {
-    const leads = new Map<string, { documents: number; further: number }>();
     for (const { link, prediction } of appraisals) {
       if (!link.parent) continue;
       this.#barren.found(link, prediction.keep > 0.5);
       const key = `${link.job} ${link.parent}`;
-      const { documents, further } = leads.get(key) ?? { documents: 0, further: 0 };
-      leads.set(key, { documents: documents + prediction.keep, further: Math.max(further, prediction.lead) });
-    }
-    for (const [key, { documents, further }] of leads) {
       const open = this.#cases.peek(key) ?? this.#awaitingLinks.get(key);
-      if (!open || open.hasLed) continue;
-      open.hasLed = true;
-      this.#awaitingLinks.delete(key);
-      this.#teach(open, 'lead', Math.max(1 - Math.exp(-documents / DOCUMENTS_PER_LEAD), further * LEAD_DISCOUNT));
+      if (!open) continue;
+      open.documents += prediction.keep;
+      open.bestLead = Math.max(open.bestLead, prediction.lead);
     }
   }
 
-  /** Closes the cases that led nowhere, and stores what is due. With `now` at Infinity, that is everything. */
+  /** Closes the cases whose links are in, and stores what is due. With `now` at Infinity, that is everything. */
   async review(now: number): Promise<void> {
     for (const [key, open] of this.#awaitingLinks) {
-      if (now < (open.judgedAt ?? 0) + LINKS_WAIT_MS) break;
+      const { documents, bestLead, judgedAt } = open;
+      if (documents === 0 && now < judgedAt + LINKS_WAIT_MS) continue;
       this.#awaitingLinks.delete(key);
-      this.#teach(open, 'lead', 0);
+      this.#teach(open, 'lead', Math.max(1 - Math.exp(-documents / DOCUMENTS_PER_LEAD), bestLead * LEAD_DISCOUNT));
     }
     const counts = this.#counts;
     const saves = this.#saveAt !== Infinity && now >= this.#saveAt;
@@ -129,8 +131,11 @@ export class Appraiser {
     await this.#partition.record({ counts, notes });
   }
 
-  #teach({ host, queue, features }: Case, target: Target, outcome: number): void {
-    const error = this.#model.learn(features, target, outcome);
+  #teach(open: Case, target: Target, outcome: number): void {
+    this.#erred(open, this.#model.learn(open.features, target, outcome));
+  }
+
+  #erred({ host, queue }: Case, error: number): void {
     const { state, jobs } = this.#partition;
     if (state === 'open' && queue.lane === 'ready' && jobs.get(queue.job).settings.order === 'value')
       this.#partition.guard(this.#reranker.erred(host, queue, error));

@@ -7,6 +7,11 @@ import type { Ticket, UrlQueue } from '../url-queue.ts';
 /** One wholly wrong prediction pays for this many URLs to be ranked again, which bounds the cost for each page. */
 const URLS_PER_ERROR = 48;
 const LEAST_MOVE = 3;
+const RANKS_PER_ERROR = 8;
+
+/** What it counts for that a URL which deserves `rank` was queued at `order`. */
+export const errorOfRank = (rank: number, order: number): number =>
+  Math.max(0, Math.abs(rank - rankOfOrder(order)) - LEAST_MOVE) / RANKS_PER_ERROR;
 
 /** Ranks queued URLs again, as often as the model turns out to have been wrong about their site. */
 export class Reranker {
