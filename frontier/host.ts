@@ -192,6 +192,9 @@ export class Host {
     // Retries are in order of time, where one that was held back would stand in the way of the urgent ones.
     if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity)) return Infinity;
 
+    const heldUntil = queue.lane === 'ready' ? this.partition.appraiser.heldUntil(this, ticket.link, job, now) : 0;
+    if (heldUntil > now) return heldUntil;
+
     const site = this.#site(queue.origin, job.settings.userAgent);
     if (again) site.reconsider(found_at);
     const clearance = site.clearance(job.settings.purpose === 'training', now);

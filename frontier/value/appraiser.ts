@@ -2,11 +2,14 @@ import { LRUCache } from 'lru-cache';
 import type { Link } from '../../schemas/records/link.ts';
 import type { Verdict } from '../../schemas/records/verdict.ts';
 import type { UrlErrand } from '../errand.ts';
+import type { Host } from '../host.ts';
+import type { Job } from '../job.ts';
 import type { Partition } from '../partition.ts';
 import { rankOf } from '../priority.ts';
 import { predictionCounter } from './auc.ts';
 import { BarrenPatterns } from './barren-patterns.ts';
 import { featuresOf } from './features.ts';
+import { Lookahead } from './lookahead.ts';
 import { type Prediction, type Target, ValueModel } from './model.ts';
 import { errorOfRank, Reranker } from './reranker.ts';
 import { isEmpty, isValuable } from './worth.ts';
@@ -43,6 +46,7 @@ export class Appraiser {
   readonly #partition: Partition;
   readonly #model = new ValueModel();
   readonly #barren = new BarrenPatterns();
+  readonly #lookahead = new Lookahead();
   readonly #reranker = new Reranker((link) => this.appraise(link, Date.now()).rank);
   /** A verdict is learnt from only if its case is open, so one that is replayed teaches nothing. */
   readonly #cases = new LRUCache<string, Case>({ max: MAX_OPEN_CASES });
@@ -71,13 +75,30 @@ export class Appraiser {
     return this.#barren.trapOf(link, this.#partition.jobs.get(link.job).settings.ranking.trapAfter);
   }
 
+  /** Under a page limit, a URL that is likely to give nothing waits for the host's open verdicts, and the links with them. */
+  heldUntil(host: Host, link: Link, { settings }: Job, now: number): number {
+    if (settings.order !== 'value' || (settings.maxPages ?? settings.maxPagesPerHost) === undefined) return 0;
+    const fullUntil = link.kind === 'page' ? this.#lookahead.fullUntil(host) : 0;
+    return fullUntil > now && this.#model.predict(featuresOf(link)).keep < 0.5 ? fullUntil : 0;
+  }
+
   /** A URL's last request has ended. Its verdict and its links will name it as `url`. */
   fetched({ host, job, ticket: { link, queue, entry } }: UrlErrand, url: string, latencyMs: number): void {
     if (link.kind !== 'page' || link.visit) return;
     const features = featuresOf(link);
     const prediction = this.#model.predict(features);
-    const open = { host, link, queue, features, chance: prediction.keep, judgedAt: Infinity, documents: 0, bestLead: 0 };
+    const open = {
+      host,
+      link,
+      queue,
+      features,
+      chance: prediction.keep,
+      judgedAt: Infinity,
+      documents: 0,
+      bestLead: 0,
+    };
     this.#cases.set(`${link.job} ${url}`, open);
+    this.#lookahead.fetched(host, Date.now());
     // A model that has become right makes no more errors, but the ranks that it gave earlier are still wrong.
     const rank = rankOf(link, prediction, job.settings, Date.now());
     this.#erred(open, errorOfRank(rank, entry.order));
@@ -89,6 +110,8 @@ export class Appraiser {
     const open = this.#cases.get(key);
     if (!open || verdict === 'redirect') return;
     this.#cases.delete(key);
+    this.#lookahead.judged(open.host);
+    if (this.#partition.hosts.get(open.host.name) === open.host) this.#partition.wake(open.host);
     open.judgedAt = now;
     this.#awaitingLinks.set(key, open);
 

@@ -13,7 +13,7 @@ import { reply } from './virtual-crawl.ts';
 export const pageOf = ({ text = '', links = [], headers = {} }) => reply(200, headers, JSON.stringify({ text, links }));
 
 /** The parse stage without its threads and its HTML: a page with any text is kept. Links and visits are the real ones. */
-export function virtualParse({ jobs }) {
+export function virtualParse({ jobs }, delay = async () => {}) {
   const finders = new WeakMap();
 
   function parse(fetched) {
@@ -34,5 +34,9 @@ export function virtualParse({ jobs }) {
     return watch(page, { writes, entries: () => found.map((entry) => JSON.stringify(entry)) }, job);
   }
 
-  return { name: 'parse', build: (input) => input.from(topics.pages).pipe(eachBatch((pages) => pages.flatMap(parse))) };
+  return {
+    name: 'parse',
+    build: (input) =>
+      input.from(topics.pages).pipe(eachBatch((pages) => delay().then(() => pages.flatMap(parse)), Infinity)),
+  };
 }
