@@ -37,7 +37,7 @@ export async function reprocess(paths: string[], { signal, ...options }: Reproce
     if (out) checkExportPath(out);
     await new JobPublisher(session, true).publish(job, []);
 
-    const worker = await startWorker({ ...session, stages: ['curate', 'sink'] });
+    const worker = await startWorker({ ...session, stages: ['sink'] });
     let isStopping = false;
     const goesOn = () => !isStopping && !signal?.aborted;
     const replayed = replayArchives(files, worker.context.jobs.get(job), worker.context, goesOn);

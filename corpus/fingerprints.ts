@@ -12,10 +12,13 @@ const FINGERPRINT_BYTES = 8;
  * MinHash at one hash a shingle, not one for each bin: a shingle falls into one bin, which keeps its least. A short text
  * leaves bins empty, so it is hashed anew for those until none is (Dahlgaard, Knudsen and Thorup's fast sketch).
  */
-function sketch(shingles: number[]): number[] {
+function sketch(all: number[]): number[] {
+  let shingles = all;
   const least = new Array<number>(BINS).fill(0);
   const filledInRound = new Array<number>(BINS).fill(0);
   for (let round = 1, empty = BINS; empty > 0; round++) {
+    // A long text that leaves a bin empty is nearly all repeats, and would be slow to go through again and again.
+    if (round === 2 && shingles.length > 10 * BINS) shingles = [...new Set(shingles)];
     const salt = scramble(round);
     for (const shingle of shingles) {
       const hash = scramble(shingle ^ salt) >>> 2;

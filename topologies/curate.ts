@@ -37,6 +37,17 @@ function decide({ document, fetch_id, link }: Draft, conflict: Conflict | null |
   ];
 }
 
+export async function curateDrafts(
+  drafts: Draft[],
+  steps: Steps,
+  { claims, jobs }: Pick<StageContext, 'claims' | 'jobs'>,
+): Promise<Write[]> {
+  // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
+  const { passed, reports } = await stepDrafts(steps, drafts, jobs);
+  const conflicts = await claims.claim(passed.map(claimOf));
+  return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
+}
+
 /** documents, withdrawals → corpus, verdicts */
 export async function curate({
   claims,
@@ -49,14 +60,7 @@ export async function curate({
     batchSize: 200,
     build: (input) =>
       merge(
-        input.from(topics.documents).pipe(
-          eachBatch(async (drafts) => {
-            // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
-            const { passed, reports } = await stepDrafts(steps, drafts, jobs);
-            const conflicts = await claims.claim(passed.map(claimOf));
-            return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
-          }),
-        ),
+        input.from(topics.documents).pipe(eachBatch((drafts) => curateDrafts(drafts, steps, { claims, jobs }))),
         input.from(topics.withdrawals).pipe(
           eachBatch(async (withdrawals) => {
             await claims.release(

@@ -4,10 +4,12 @@ import { type Archived, type Reading, readWarc } from '../corpus/warc/read-warc.
 import type { Fault } from '../corpus/warc/records.ts';
 import type { Job } from '../frontier/job.ts';
 import { normalizeUrl } from '../frontier/url.ts';
+import type { Draft } from '../schemas/records/document.ts';
 import type { Page } from '../schemas/records/page.ts';
 import type { Write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
+import { curateDrafts } from './curate.ts';
 import { ParserPool } from './parse/parser-pool.ts';
 import { PAGES_A_BATCH } from './parse.ts';
 import { damagedRecord } from './reports.ts';
@@ -31,13 +33,13 @@ function pageOf({ seed, depth, metadata, body, ...response }: Archived, { name, 
 }
 
 /**
- * WARC files → documents, items, verdicts. It does the parse stage's work in the files' order, so that the first of
- * two duplicates is the one that the crawl kept, and it publishes no links, so that nothing is fetched.
+ * WARC files → corpus, items, verdicts. It does the work of parse and curate in the files' order, which partitions
+ * would not keep, so the first of two duplicates always wins. It publishes no links, so nothing is fetched.
  */
 export async function replayArchives(
   files: string[],
   job: Job,
-  { jobs, settings, records, log }: Pick<StageContext, 'jobs' | 'settings' | 'records' | 'log'>,
+  { claims, jobs, settings, records, log }: StageContext,
   goesOn: () => boolean,
 ): Promise<ArchiveCounts> {
   const counts = { pages: 0, skipped: 0, damaged: 0 };
@@ -47,13 +49,18 @@ export async function replayArchives(
   const parsing: Promise<Write[]>[] = [];
   let batch: Page[] = [];
 
+  async function publish(writes: Write[]): Promise<void> {
+    const drafts = writes.flatMap(({ topic, value }) => (topic === topics.documents ? [value as Draft] : []));
+    const others = writes.filter(({ topic }) => topic !== topics.documents && topic !== topics.links);
+    await records.publish([...others, ...(await curateDrafts(drafts, steps, { claims, jobs }))]);
+  }
+
   async function flush(mostOpen: number): Promise<void> {
     if (batch.length > 0) parsing.push(parse(batch));
     // It is awaited in its turn.
     parsing.at(-1)?.catch(() => {});
     batch = [];
-    for (const writes of parsing.splice(0, Math.max(0, parsing.length - mostOpen)))
-      await records.publish((await writes).filter(({ topic }) => topic !== topics.links));
+    for (const writes of parsing.splice(0, Math.max(0, parsing.length - mostOpen))) await publish(await writes);
   }
 
   async function report(file: string, { fault, url, offset }: Extract<Reading, { fault: Fault }>): Promise<void> {

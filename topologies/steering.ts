@@ -57,7 +57,8 @@ export class Steering {
 
   /** Keeps a worker's own settings under the live ones from now on. */
   steer(current: WorkerSettings): void {
-    const own = structuredClone(current);
+    // Steps may be functions, which cannot be cloned and are never live.
+    const own = structuredClone({ ...current, steps: [] });
     this.change$.subscribe(() => applyLive(current, own, this.settings));
   }
 

@@ -8,6 +8,7 @@ import type { Page } from '../schemas/records/page.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { failedItem, failedUrl, verdictOn } from './reports.ts';
+import { withdrawEarlierVersion } from './withdrawals.ts';
 
 function causeOf(error: unknown) {
   if (!(error instanceof StepFailure)) throw error;
@@ -32,7 +33,10 @@ export async function stepDrafts(
         text,
         keepTextMs: jobs.get(job).settings.keepDropped,
       };
-      return [verdictOn({ job, url, fetchId: draft.fetch_id }, ruling, Date.now())];
+      return [
+        verdictOn({ job, url, fetchId: draft.fetch_id }, ruling, Date.now()),
+        ...withdrawEarlierVersion(draft.link, Date.now()),
+      ];
     }
     const document = result.kept;
     const isStale = document.text !== text && draft.fingerprints.length > 0;

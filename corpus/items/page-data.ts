@@ -29,7 +29,7 @@ export function contentOf(scope: Scope, attribute?: string): string | number | u
   const { node } = scope;
   const name = attribute ?? (isTag(node) && node.name === 'meta' ? 'content' : undefined);
   if (name) return isTag(node) ? node.attribs[name] : undefined;
-  return textOf(node).replace(/\s+/g, ' ');
+  return textOf(node).replace(/\s+/g, ' ').trim();
 }
 
 /** Every object in some JSON, outer ones first. */

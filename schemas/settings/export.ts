@@ -6,8 +6,9 @@ const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\
 function timeOf(given: string | Date): Date {
   if (given instanceof Date) return given;
   const iso = ISO_TIME.exec(given);
+  const day = given.slice(0, 'YYYY-MM-DD'.length);
   // A time with no zone is in UTC, as the tables are.
-  if (iso) return new Date(iso[1] || given.length === 'YYYY-MM-DD'.length ? given : `${given}Z`);
+  if (iso && z.iso.date().safeParse(day).success) return new Date(iso[1] || given === day ? given : `${given}Z`);
   // A bare number may be a year, so a duration needs its unit.
   const ago = /[a-z]/i.test(given) ? duration().safeParse(given).data : undefined;
   return new Date(Date.now() - (ago ?? Number.NaN));

@@ -49,14 +49,24 @@ const overrides = section(
   Object.fromEntries(Object.entries(thresholdFields).map(([name, field]) => [name, field.unwrap().optional()])),
 );
 
-/** Takes `EN`, `zh-CN` and `pt_BR` for their languages. */
-export const languageCode = () =>
-  z
-    .string()
+const NOT_A_LANGUAGE = 'expected an ISO 639 code such as en, zh or ja';
+
+/** Only codes of two letters are looked up, since the model knows some of three that `Intl` does not. */
+const isLanguage = (code: string) =>
+  /^[a-z]{3}$/.test(code) ||
+  (/^[a-z]{2}$/.test(code) && new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(code));
+
+function shortened(tag: string): string {
+  const code = tag
     .trim()
     .toLowerCase()
-    .regex(/^[a-z]{2,3}([-_]\w+)*$/, 'expected an ISO 639 code such as en or zh')
-    .overwrite((tag) => tag.replace(/[-_].*/, ''));
+    .replace(/[-_].*/, '');
+  const canonical = /^[a-z]{3}$/.test(code) ? new Intl.Locale(code).language : code;
+  return canonical.length === 2 ? canonical : code;
+}
+
+/** Takes `EN`, `eng`, `zh-CN` and `pt_BR` for their languages. A country's code, such as `cn`, would keep nothing. */
+export const languageCode = () => z.string().overwrite(shortened).refine(isLanguage, NOT_A_LANGUAGE);
 
 export const quality = section({
   ...thresholdFields,

@@ -14,7 +14,7 @@ function shareCaught(language, pairs, least, most) {
   return caught.length / pairs;
 }
 
-test.each(['en', 'zh'])('in %s, 95%% of pairs just over 0.9 are caught, and under 0.1%% just below 0.4', (language) => {
+test.each(['en', 'zh'])('in %s, pairs just over 0.9 are caught and pairs just under 0.4 are not', (language) => {
   expect(shareCaught(language, 500, 0.9, 0.92)).toBeGreaterThanOrEqual(0.95);
   expect(shareCaught(language, 2500, 0.35, 0.4)).toBeLessThan(0.001);
 });

@@ -104,6 +104,8 @@ test('with no filter, only languages, block lists and opt-outs drop a page', asy
   const filter = 'none';
   expect(await verdictOn('<title>Page not found</title><p>Gone.', { filter })).toBe('kept');
   expect(await verdictOn(article('zh'), { filter, languages: 'ZH-cn, ja' })).toBe('kept');
+  expect(await verdictOn(article('de'), { filter, languages: 'deu' })).toBe('kept');
+  expect(() => jobSettings.parse({ languages: 'cn' })).toThrow('ISO 639');
   expect(await judged(article('de'), { filter, languages: 'zh,en' })).toMatchObject({
     verdict: 'language',
     detail: 'de',

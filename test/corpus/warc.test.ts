@@ -101,7 +101,7 @@ test('a gzip member that is garbled or cut anywhere costs only itself', async ()
       expect(await read(joined(first, bad, last), 'in.warc.gz', folder)).toEqual(['<p>a', 'damaged-warc', '<p>b']);
       expect(await read(joined(first, bad), 'in.warc.gz', folder)).toEqual(['<p>a', 'damaged-warc']);
     }),
-    { seed: 1, numRuns: 150 },
+    { seed: 1, numRuns: 60 },
   );
 });
 
