@@ -66,8 +66,9 @@ async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Pr
   const endedAt = Date.now();
   const latencyMs = Math.max(0, endedAt - startedAt);
   const witness = { domain: host.domain, streak: host.pace.streak, startedAt };
-  const judged = crew.health.ended(outcomeOf(result, endedAt), witness, endedAt);
-  const { outcome, writes: signals } = exit.finish(judged, latencyMs, endedAt);
+  // The exit judges first, so that proxies which hang are not taken for a broken network.
+  const { outcome: graded, writes: signals } = exit.finish(outcomeOf(result, endedAt), latencyMs, endedAt);
+  const outcome = crew.health.ended(graded, witness, endedAt);
   const response = isFailure(result) ? undefined : result;
   const exchange = { fetchId: randomUUID(), address: exit.address, outcome, response, endedAt };
 
