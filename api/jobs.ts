@@ -1,14 +1,13 @@
-import { type Backlog, type Estimate, estimate } from '../frontier/estimate.ts';
+import { readBacklogs } from '../frontier/backlogs.ts';
+import { type Estimate, estimate } from '../frontier/estimate.ts';
 import { roundNamedFor } from '../frontier/rounds.ts';
-import { isFirstFetch, readShelf } from '../frontier/shelves.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
 import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
-import { hostOf } from '../support/hosts.ts';
 import { JobTable } from '../topologies/job-table.ts';
 import { type JobProgress, readProgress } from '../topologies/progress.ts';
-import { type Options, type Session, withSession } from './session.ts';
+import { type Options, withSession } from './session.ts';
 
 export interface JobStatus extends JobProgress {
   weight: number;
@@ -22,19 +21,6 @@ export interface JobStatus extends JobProgress {
   estimate: Estimate | null;
 }
 
-async function backlogsOf({ backends: { bus, frontier } }: Session): Promise<(job: string) => Backlog[]> {
-  const partitions = Array.from({ length: bus.partitions }, (_, partition) => frontier.queues(partition));
-  const queues = (await Promise.all(partitions)).flat();
-  return (name) => {
-    const urlsByHost = new Map<string, number>();
-    for (const { shelf, origin, size } of queues) {
-      const [{ lane, job }, host] = [readShelf(shelf), hostOf(origin)];
-      if (job === name && isFirstFetch(lane)) urlsByHost.set(host, (urlsByHost.get(host) ?? 0) + size);
-    }
-    return Array.from(urlsByHost, ([host, urls]) => ({ host, urls }));
-  };
-}
-
 /** Every job that has not been removed. */
 export function listJobs(options: Options = {}): Promise<JobStatus[]> {
   return withSession(options, 'reader', async (session) => {
@@ -44,7 +30,7 @@ export function listJobs(options: Options = {}): Promise<JobStatus[]> {
     const [{ jobs }, { counters }, backlogs, runs] = await Promise.all([
       readProgress(records, backends.frontier, table, { workOnly: true }),
       backends.frontier.totals(),
-      backlogsOf(session),
+      readBacklogs(backends.frontier, backends.bus.partitions),
       backends.warehouse.select<{ job: string; latest: number }>(
         'SELECT job, argMax(rate, round) AS latest FROM completion GROUP BY job',
       ),
@@ -59,7 +45,9 @@ export function listJobs(options: Options = {}): Promise<JobStatus[]> {
         timeZone,
         nextRun: job.roundEndsAt === Infinity ? null : new Date(job.roundEndsAt).toISOString(),
         completion: runs.find((run) => run.job === job.name)?.latest ?? null,
-        estimate: estimate(job, backlogs(job.name), settings.worker.control.domainFactor, counters[job.tally]) ?? null,
+        estimate:
+          estimate(job, backlogs.get(job.name) ?? [], settings.worker.control.domainFactor, counters[job.tally]) ??
+          null,
       };
     });
   });

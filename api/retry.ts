@@ -1,8 +1,10 @@
+import { requeued } from '../frontier/requeue.ts';
 import type { Link } from '../schemas/records/link.ts';
 import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { type Selection, selectionSql } from './selection.ts';
 import { type Options, withSession } from './session.ts';
+import { sourcesOf } from './sources.ts';
 
 const PAGE_SIZE = 5000;
 
@@ -32,7 +34,10 @@ interface Letter {
 /** Puts dead letters back in their queues, with fresh attempts. With no filter it takes all of them. */
 export async function retry({ host, cause, dryRun, ...options }: RetryOptions = {}): Promise<Retried> {
   const { where, parameters } = selectionSql({ job: options.job, host });
-  return withSession(options, 'reader', async ({ backends: { warehouse }, records }) => {
+  return withSession(options, 'reader', async (session) => {
+    const { warehouse, records, jobs } = sourcesOf(session);
+    await jobs.refresh();
+    const now = Date.now();
     const result: Retried = { requeued: 0, byCause: {}, unusable: 0 };
     let after = { job: '', id: '' };
     for (;;) {
@@ -51,10 +56,10 @@ export async function retry({ host, cause, dryRun, ...options }: RetryOptions = 
       result.unusable += letters.length - usable.length;
       for (const { reason } of usable) result.byCause[reason] = (result.byCause[reason] ?? 0) + 1;
       if (dryRun || usable.length === 0) continue;
-      // `again` comes from the letter, so a command that dies between these two steps can be run once more.
+      // A command that dies between these two steps can be run once more, and no URL is fetched twice.
       await records.publish(
-        usable.map(({ link, failed_at }) =>
-          write(topics.links, { ...(JSON.parse(link) as Link), again: `retry ${failed_at}`, found_at: Date.now() }),
+        usable.map(({ job, link, failed_at }) =>
+          write(topics.links, requeued({ ...(JSON.parse(link) as Link), round: jobs.get(job).round }, failed_at, now)),
         ),
       );
       await warehouse.insert(

@@ -6,11 +6,13 @@ import { doctorCommand } from './commands/doctor.ts';
 import { explainCommand } from './commands/explain.ts';
 import { exportCommand } from './commands/export.ts';
 import { extractCommand } from './commands/extract.ts';
+import { forgetCommand } from './commands/forget.ts';
 import { initCommand } from './commands/init.ts';
 import { jobsCommand } from './commands/jobs.ts';
 import { poolCommand } from './commands/pool.ts';
 import { reprocessCommand } from './commands/reprocess.ts';
 import { retryCommand } from './commands/retry.ts';
+import { reviewCommand } from './commands/review.ts';
 import { robotsCommand } from './commands/robots.ts';
 import { runCommand } from './commands/run.ts';
 import { seedCommand } from './commands/seed.ts';
@@ -29,6 +31,8 @@ export const commands: ((program: Command) => void)[] = [
   explainCommand,
   setCommands,
   retryCommand,
+  reviewCommand,
+  forgetCommand,
   poolCommand,
   jobsCommand,
   sqlCommand,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readBacklogs } from '../frontier/backlogs.ts';
 import { readBreakers } from '../monitor/breakers.ts';
 import { tell } from '../monitor/explain/tell.ts';
 import { storiesOf } from '../monitor/explain.ts';
@@ -9,7 +10,7 @@ import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import type { JobTable } from '../topologies/job-table.ts';
 import { healthOf, readFleet } from './figures/fleet.ts';
 import { readHostDetail, readHosts } from './figures/hosts.ts';
-import { readBacklog } from './figures/outlook.ts';
+import { backlogByHost, readOutlook } from './figures/outlook.ts';
 import { readFunnel, readPages, readText } from './figures/pages.ts';
 import { readPool } from './figures/pool.ts';
 import { periodOf, readTraffic } from './figures/traffic.ts';
@@ -51,7 +52,7 @@ export class Figures {
     this.#crawl = crawl;
     const { warehouse } = crawl;
     const shared = <Answer>(key: unknown[], work: () => Promise<Answer>) => this.#thrift.ask(JSON.stringify(key), work);
-    const backlog = (job: string) => shared(['backlog', job], () => readBacklog(crawl, job));
+    const backlogs = () => shared(['backlogs'], () => readBacklogs(crawl.frontier, crawl.records.bus.partitions));
     const period = async ({ job, span }: Question) => {
       const { workers } = await this.fleet();
       return periodOf(warehouse, job, span, workers.length > 0 ? Date.now() : undefined);
@@ -66,13 +67,19 @@ export class Figures {
       fleet: () => this.fleet(),
       pool: () => this.pool(),
       traffic: (asked) => shared(['traffic', asked], async () => readTraffic(warehouse, await period(asked))),
-      outlook: async () => ({ completion: [] }),
+      outlook: ({ job }) => shared(['outlook', job], async () => readOutlook(crawl, await backlogs(), job)),
       funnel: ({ job }) => shared(['funnel', job], () => readFunnel(warehouse, job)),
       hosts: (asked) =>
         shared(['hosts', asked], async () => {
-          const [shown, queued, broken] = await Promise.all([period(asked), backlog(asked.job), this.breakers()]);
+          const [shown, queued, broken] = await Promise.all([period(asked), backlogs(), this.breakers()]);
           const breakers = new Map(broken.map(({ host, breaker }) => [host, breaker]));
-          return readHosts(warehouse, shown, { ...asked, search: asked.search.toLowerCase() }, queued, breakers);
+          return readHosts(
+            warehouse,
+            shown,
+            { ...asked, search: asked.search.toLowerCase() },
+            backlogByHost(queued, asked.job),
+            breakers,
+          );
         }),
       host: (asked) =>
         shared(['host', asked], async () => readHostDetail(crawl, await period(asked), asked.host, Date.now())),

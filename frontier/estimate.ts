@@ -37,7 +37,7 @@ export function estimate(
   const domains = new Map<string, { urls: number; turns: number }>();
   for (const { host, urls: queued, crawlDelayMs = 0 } of backlogs) {
     const urls = Math.min(queued, maxPagesPerHost);
-    const maxRate = job.maxRateFor(host);
+    const { maxRate } = job.limitsFor(host);
     consider(host, urls, maxRate, 'maxRate');
     consider(host, urls, 1000 / crawlDelayMs, 'Crawl-delay');
     const domain = domainOf(host);

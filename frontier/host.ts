@@ -8,6 +8,7 @@ import { FairShare } from './fair-share.ts';
 import type { Job } from './job.ts';
 import type { Partition } from './partition.ts';
 import { lowShareOf } from './priority.ts';
+import { isRequeued } from './requeue.ts';
 import { isEarlier } from './rounds.ts';
 import { counters, isFirstFetch, isRepeat } from './shelves.ts';
 import { SITE_FILE_PATHS, Site } from './site.ts';
@@ -44,6 +45,7 @@ export class Host {
   /** Undefined until the stored note has been read. */
   #pages?: Record<string, number>;
   #notedDelayMs = 0;
+  #reconsideredAt = 0;
   readonly #pagesUnderWay = new Map<string, number>();
 
   constructor(name: string, partition: Partition) {
@@ -151,6 +153,15 @@ export class Host {
     return 0;
   }
 
+  /** Whoever requeues dead letters thinks that the host is back. Each such command earns it one trial at once. */
+  #reconsider(requeuedAt: number, now: number): number {
+    this.#reconsideredAt = requeuedAt;
+    for (const site of this.#sites.values()) site.reconsider();
+    const { breaker } = this.pace;
+    if (breaker.open) this.pace.breaker = { ...breaker, open: { ...breaker.open, until: now } };
+    return now;
+  }
+
   #dismiss(ticket: Ticket, cause: Dismissal['cause']): Dismissal {
     ticket.queue.take(ticket);
     return { kind: 'dismissal', host: this, ticket, cause };
@@ -182,21 +193,22 @@ export class Host {
     }
     if (availableAt > now) return availableAt;
 
-    const { url, hops, bare, priority, again, found_at } = ticket.link;
+    const { url, hops, bare, priority, found_at } = ticket.link;
     const ban = this.partition.jobs.bans.covering(url);
     if (ban) return this.#dismiss(ticket, { ban });
     const trap = queue.lane === 'ready' && this.partition.appraiser.trapOf(ticket.link);
     if (trap) return this.#dismiss(ticket, { trap });
+    if (isRequeued(ticket.link) && found_at > this.#reconsideredAt) return this.#reconsider(found_at, now);
     const downSince = this.pace.givenUpSince(now);
     if (downSince !== undefined) return this.#dismiss(ticket, { downSince });
     // Retries are in order of time, where one that was held back would stand in the way of the urgent ones.
-    if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity)) return Infinity;
+    if (queue.lane !== 'retry' && priority < (job.settings.minPriority ?? -Infinity))
+      return queue.forgoSpare() ? now : Infinity;
 
     const heldUntil = queue.lane === 'ready' ? this.partition.appraiser.heldUntil(this, ticket.link, job, now) : 0;
     if (heldUntil > now) return heldUntil;
 
     const site = this.#site(queue.origin, job.settings.userAgent);
-    if (again) site.reconsider(found_at);
     const clearance = site.clearance(job.settings.purpose === 'training', now);
     if ('waitUntil' in clearance) return clearance.waitUntil;
 

@@ -68,14 +68,6 @@ export class Job {
     return (url) => this.#outOfScope(url, root);
   }
 
-  /** Unlike `forHost`, it needs no secrets. */
-  maxRateFor(host: string): number {
-    const [closest] = Object.entries(this.settings.hosts)
-      .filter(([pattern, { maxRate }]) => maxRate && covers(pattern.toLowerCase(), host))
-      .sort(([a], [b]) => breadth(a) - breadth(b));
-    return closest?.[1].maxRate ?? this.settings.maxRate;
-  }
-
   /** Throws if a header names a variable that is not set. Only workers that fetch need those. */
   forHost(host: string): HostSettings {
     this.#hostSettings ??= this.#resolveHosts((headers) => filled(headers, process.env));

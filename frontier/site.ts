@@ -53,9 +53,9 @@ export class Site {
     return { robots: this.robots };
   }
 
-  /** A URL that was requeued after the site was given up on earns it another try. */
-  reconsider(requeuedAt: number): void {
-    if (this.#givenUp && requeuedAt > this.#givenUp.until - GIVEN_UP_MS) this.#givenUp = undefined;
+  /** Ends the wait of a site that was given up on. */
+  reconsider(): void {
+    this.#givenUp = undefined;
   }
 
   /** One of its files has been asked for. All its URLs wait for `received` or `failed`. */

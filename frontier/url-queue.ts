@@ -108,6 +108,13 @@ export class UrlQueue implements QueueName {
     if (!this.#straggler) void this.#readStraggler();
   }
 
+  /** Gives a turn that was set aside back to the best rank. Returns whether there was one. */
+  forgoSpare(): boolean {
+    const hadOne = this.#straggler !== undefined;
+    this.#straggler = undefined;
+    return hadOne;
+  }
+
   /** Tells the queue that a ticket's entry has left the store. */
   removed({ entry }: Ticket): void {
     this.#taken.delete(entry.order);

@@ -1,4 +1,5 @@
 import type { Warehouse } from '../backends/warehouse.ts';
+import type { Fetch } from '../schemas/records/fetch.ts';
 import type { BreakerState } from '../schemas/records/rate.ts';
 import { type Finding, firstFew } from './finding.ts';
 
@@ -16,9 +17,22 @@ export const readBreakers = (warehouse: Warehouse, now: number): Promise<Broken[
     { now },
   );
 
-/** One alert for all, since a broad crawl always has some hosts down. */
-export function breakerFindings(hosts: string[]): Finding[] {
-  if (hosts.length === 0) return [];
-  const message = `The breaker is open for ${firstFew(hosts.toSorted())}, where requests kept failing.`;
-  return [{ name: 'breaker-open', subject: '', message }];
+/** An open breaker is tried every few minutes. A host that is silent for longer has moved or run out of URLs. */
+const FORGET_MS = 10 * 60_000;
+
+/** The open breakers among one worker's hosts. They share one alert, since a broad crawl always has some. */
+export class BreakerWatch {
+  readonly #seenOpenAt = new Map<string, number>();
+
+  saw({ host, pacing, started_at }: Fetch): void {
+    if (pacing && pacing.breaker !== 'closed') this.#seenOpenAt.set(host, started_at);
+    else this.#seenOpenAt.delete(host);
+  }
+
+  check(worker: string, now: number): Finding[] {
+    for (const [host, at] of this.#seenOpenAt) if (now - at > FORGET_MS) this.#seenOpenAt.delete(host);
+    if (this.#seenOpenAt.size === 0) return [];
+    const message = `The breaker is open for ${firstFew([...this.#seenOpenAt.keys()])}, where requests kept failing.`;
+    return [{ name: 'breaker-open', subject: worker, message }];
+  }
 }

@@ -13,7 +13,7 @@ const MAX_FINDINGS = 20;
 const MEASURES = {
   kept: { least: 0.4, say: percent, what: 'of its pages are kept' },
   text: { least: 50, say: Math.round, what: 'words are in its average document' },
-  fields: { least: 0.4, say: percent, what: 'of its fields are filled' },
+  fields: { least: 0.5, say: (fields: number) => fields.toFixed(1), what: 'fields are filled on its average page' },
 };
 
 export type Measure = keyof typeof MEASURES;
@@ -35,22 +35,27 @@ export class CollapseWatch {
     this.#settings = settings;
   }
 
-  knows(job: string, host: string): boolean {
-    return this.#hosts.has(`${job}/${host}`);
+  has(job: string, host: string, measure: Measure): boolean {
+    return this.#hosts.peek(`${job}/${host}`)?.[measure] !== undefined;
+  }
+
+  /** Adds to the sample without counting a page. */
+  add(job: string, host: string, measure: Measure, value: number): Series {
+    const measures = this.#hosts.get(`${job}/${host}`) ?? {};
+    this.#hosts.set(`${job}/${host}`, measures);
+    measures[measure] ??= { sum: 0, count: 0, usual: 0, samples: 0 };
+    measures[measure].sum += value;
+    return measures[measure];
   }
 
   saw(job: string, host: string, measure: Measure, value: number, now: number): void {
-    const subject = `${job}/${host}`;
-    const measures = this.#hosts.get(subject) ?? {};
-    this.#hosts.set(subject, measures);
-    measures[measure] ??= { sum: 0, count: 0, usual: 0, samples: 0 };
-    const series = measures[measure];
-    series.sum += value;
+    const series = this.add(job, host, measure, value);
     if (++series.count < this.#settings.sample) return;
 
     const { least, say, what } = MEASURES[measure];
     const recent = series.sum / series.count;
     series.sum = series.count = 0;
+    const subject = `${job}/${host}`;
     const key = `${measure} ${subject}`;
     // What is usual stands still during a collapse, or the collapse would soon become it.
     if (series.usual >= least && recent < series.usual * this.#settings.collapseTo) {

@@ -1,10 +1,10 @@
 /** Any other verdict names a rule that dropped a page after reading it. */
 export const VERDICT_CLASSES = {
   kept: ['kept', 'items'],
-  held: ['review'],
-  failed: ['failed', 'http-error'],
+  held: ['review', 'accepted'],
+  failed: ['failed', 'http-error', 'gone'],
   /** No page was read, or none was expected. */
-  skipped: ['robots-disallowed', 'out-of-scope', 'forgotten', 'unwanted-type', 'redirect', 'sitemap', 'feed'],
+  skipped: ['robots-disallowed', 'out-of-scope', 'forgotten', 'trap', 'unwanted-type', 'redirect', 'sitemap', 'feed'],
 };
 
 export type VerdictClass = keyof typeof VERDICT_CLASSES | 'dropped';

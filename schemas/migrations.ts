@@ -5,6 +5,7 @@ import { rateTables } from './migrations/004-rates.ts';
 import { provenanceTables } from './migrations/005-provenance.ts';
 import { itemTables } from './migrations/006-items.ts';
 import { freshnessTables } from './migrations/007-freshness.ts';
+import { everydayViews } from './migrations/008-everyday.ts';
 
 export interface Migration {
   version: number;
@@ -22,4 +23,5 @@ export const migrations: Migration[] = [
   { version: 5, name: 'provenance', statements: provenanceTables },
   { version: 6, name: 'items', statements: itemTables },
   { version: 7, name: 'freshness', statements: freshnessTables },
+  { version: 8, name: 'everyday', statements: everydayViews },
 ];

@@ -1,3 +1,4 @@
+import { BreakerWatch } from '../monitor/breakers.ts';
 import { CollapseWatch } from '../monitor/collapse.ts';
 import { SuccessWatch } from '../monitor/success.ts';
 import { isWriteTo } from '../schemas/topic.ts';
@@ -6,6 +7,7 @@ import { messageOf } from '../support/errors.ts';
 import { withGrace } from '../support/grace.ts';
 import { Announcer } from './alerts/announcer.ts';
 import { FleetWatch } from './alerts/fleet-watch.ts';
+import { watchFields } from './alerts/watch-fields.ts';
 import { watchYield } from './alerts/watch-yield.ts';
 import type { StageContext } from './context.ts';
 
@@ -18,14 +20,23 @@ const FLEET_GRACE_MS = 2000;
 export function startAlerts(context: StageContext): () => Promise<void> {
   const { records, settings, workerId, log } = context;
   const success = new SuccessWatch();
+  const breakers = new BreakerWatch();
   const collapses = new CollapseWatch(settings.alerts);
   const fleet = new FleetWatch(context);
   const announcer = new Announcer(context);
-  const taps = records.written$.subscribe((record) => isWriteTo(topics.fetches, record) && success.saw(record.value));
+  const taps = records.written$.subscribe((record) => {
+    if (!isWriteTo(topics.fetches, record)) return watchFields(collapses, record);
+    success.saw(record.value);
+    breakers.saw(record.value);
+  });
   taps.add(context.stored$.subscribe(watchYield(collapses)));
 
   function announce(now: number): void {
-    const own = [...success.check(workerId, settings.alerts, now), ...collapses.check(now)];
+    const own = [
+      ...success.check(workerId, settings.alerts, now),
+      ...breakers.check(workerId, now),
+      ...collapses.check(now),
+    ];
     announcer.update([...fleet.findings, ...own], now);
   }
 

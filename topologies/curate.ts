@@ -7,6 +7,7 @@ import type { Draft } from '../schemas/records/document.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import type { StageContext } from './context.ts';
+import { screenDrafts } from './keep-out.ts';
 import { verdictOn } from './reports.ts';
 import { eachBatch, type Topology } from './topology.ts';
 import { stepDrafts } from './user-steps.ts';
@@ -42,10 +43,11 @@ export async function curateDrafts(
   steps: Steps,
   { claims, jobs }: Pick<StageContext, 'claims' | 'jobs'>,
 ): Promise<Write[]> {
+  const { allowed, refusals } = screenDrafts(jobs.bans, drafts, Date.now());
   // Steps come first, so that a page they drop claims nothing and one they change claims its new text.
-  const { passed, reports } = await stepDrafts(steps, drafts, jobs);
+  const { passed, reports } = await stepDrafts(steps, allowed, jobs);
   const conflicts = await claims.claim(passed.map(claimOf));
-  return [...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
+  return [...refusals, ...reports, ...passed.flatMap((draft, index) => decide(draft, conflicts[index], jobs))];
 }
 
 /** documents, withdrawals → corpus, verdicts */

@@ -1,17 +1,37 @@
-import { readShelf } from '../../frontier/shelves.ts';
-import type { Sources } from '../../monitor/sources.ts';
-import { hostOf } from '../../support/hosts.ts';
+import type { Backlogs } from '../../frontier/backlogs.ts';
+import { estimate } from '../../frontier/estimate.ts';
+import type { Crawl } from '../figures.ts';
+import type { Outlook } from '../page/wire.ts';
+import { IN_JOB } from './traffic.ts';
 
 /** The URLs that wait on each host, for one job or all. */
-export async function readBacklog({ frontier, records }: Sources, job: string): Promise<Map<string, number>> {
-  const backlog = new Map<string, number>();
-  for (let partition = 0; partition < records.bus.partitions; partition++) {
-    for (const { shelf, origin, size } of await frontier.queues(partition)) {
-      const queue = readShelf(shelf);
-      if (queue.lane === 'revisit' || (job && queue.job !== job)) continue;
-      const host = hostOf(origin);
-      backlog.set(host, (backlog.get(host) ?? 0) + size);
-    }
+export function backlogByHost(backlogs: Backlogs, job: string): Map<string, number> {
+  const byHost = new Map<string, number>();
+  for (const [name, hosts] of backlogs) {
+    if (job && name !== job) continue;
+    for (const { host, urls } of hosts) byHost.set(host, (byHost.get(host) ?? 0) + urls);
   }
-  return backlog;
+  return byHost;
+}
+
+export async function readOutlook(crawl: Crawl, backlogs: Backlogs, job: string): Promise<Outlook> {
+  const { warehouse, frontier, jobs, settings } = crawl;
+  const [{ counters }, completion] = await Promise.all([
+    frontier.totals(),
+    warehouse.select<Outlook['completion'][number]>(
+      `SELECT job, planned, stored FROM completion WHERE ${IN_JOB} ORDER BY round DESC LIMIT 1 BY job`,
+      { job },
+    ),
+  ]);
+  const [slowest] = [...backlogs]
+    .filter(([name]) => !job || name === job)
+    .flatMap(([name, hosts]) => {
+      const each = jobs.get(name);
+      return (
+        (each.record.paused ? undefined : estimate(each, hosts, settings.control.domainFactor, counters[each.tally])) ??
+        []
+      );
+    })
+    .sort((a, b) => b.seconds - a.seconds);
+  return { slowest, completion };
 }

@@ -1,4 +1,5 @@
 import { partitionOf } from '../../backends/partitioner.ts';
+import { breakerState, HEALTHY } from '../../control/host-breaker.ts';
 import type { HostNote } from '../../frontier/host.ts';
 import { hostNoteName } from '../../frontier/partition.ts';
 import type { BreakerState } from '../../schemas/records/rate.ts';
@@ -28,8 +29,8 @@ export async function paceOf(sources: Sources, host: string, jobNames: string[],
   const { warehouse, frontier } = sources;
   const jobs = (jobNames.length > 0 ? jobNames : [DEFAULT_JOB]).map((name) => sources.jobs.get(name));
   const [[decision], [note], sites] = await Promise.all([
-    warehouse.select<Limit & { breaker: BreakerState; expires_at: string }>(
-      'SELECT rate, reason, breaker, expires_at FROM rates WHERE host = {host:String} ORDER BY decided_at DESC LIMIT 1',
+    warehouse.select<Limit & { expires_at: string }>(
+      'SELECT rate, reason, expires_at FROM rates WHERE host = {host:String} ORDER BY decided_at DESC LIMIT 1',
       { host },
     ),
     frontier.notes(partitionOfHost(sources, host), [hostNoteName(host)]),
@@ -52,13 +53,14 @@ export async function paceOf(sources: Sources, host: string, jobNames: string[],
 
   const limits = [...ceilings];
   const current = decision && Date.parse(decision.expires_at) > now ? decision : undefined;
-  const { heldUntil = 0 } = JSON.parse(note ?? '{}') as Partial<HostNote>;
+  const { heldUntil = 0, breaker = HEALTHY } = JSON.parse(note ?? '{}') as Partial<HostNote>;
   if (jobs.every((job) => job.limitsFor(host).paused)) limits.push({ rate: 0, reason: 'the host is paused' });
   if (jobs.every((job) => job.record.paused)) limits.push({ rate: 0, reason: 'its job is paused' });
-  if (current?.breaker === 'open') limits.push({ rate: 0, reason: `its breaker is open (${current.reason})` });
+  if (breaker.open && breaker.open.until > now)
+    limits.push({ rate: 0, reason: `its breaker is open until ${new Date(breaker.open.until).toISOString()}` });
   if (heldUntil > now) limits.push({ rate: 0, reason: `it is held until ${new Date(heldUntil).toISOString()}` });
   if (current) limits.push({ rate: current.rate, reason: `the rate controller's decision (${current.reason})` });
-  return { ...leastOf(limits), ceiling: leastOf(ceilings).rate, breaker: current?.breaker ?? 'closed' };
+  return { ...leastOf(limits), ceiling: leastOf(ceilings).rate, breaker: breakerState(breaker, now) };
 }
 
 const leastOf = (limits: Limit[]): Limit => limits.reduce((least, limit) => (limit.rate < least.rate ? limit : least));

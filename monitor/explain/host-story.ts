@@ -1,4 +1,4 @@
-import { readShelf } from '../../frontier/shelves.ts';
+import { isFirstFetch, readShelf } from '../../frontier/shelves.ts';
 import { hostOf } from '../../support/hosts.ts';
 import type { Sources } from '../sources.ts';
 import { type Pace, paceOf, partitionOfHost } from './host-pace.ts';
@@ -44,7 +44,7 @@ export async function hostStory(sources: Sources, host: string, now: number): Pr
     kind: 'host',
     host,
     pace: await paceOf(sources, host, [...new Set(jobNames)], now),
-    queued: own.reduce((sum, { lane, size }) => sum + (lane === 'revisit' ? 0 : size), 0),
+    queued: own.reduce((sum, { lane, size }) => sum + (isFirstFetch(lane) ? size : 0), 0),
     requests: fetches.reduce((sum, { count }) => sum + count, 0),
     failures: byName(fetches.filter(({ name }) => name !== '')),
     verdicts: byName(verdicts),

@@ -7,9 +7,10 @@ import { allSettings, overlay } from './settings.ts';
 import { type WorkerSettings, workerSettings } from './worker.ts';
 
 /** These shape what is already stored, hold secrets, or load code. */
-const FIXED_FOR_JOBS = ['scope', 'userAgent', 'purpose', 'headers', 'hosts'];
+const FIXED_FOR_JOBS = ['scope', 'userAgent', 'purpose', 'headers', 'hosts', 'items', 'schedule', 'timeZone'];
 /** A worker reads the rest of its settings only as it starts. */
-const LIVE_FOR_WORKERS = ['concurrency', 'maxPageLag', 'control', 'egress', 'alerts'];
+const LIVE_FOR_WORKERS = ['concurrency', 'maxPageLag', 'control', 'alerts'];
+const FIXED_FOR_WORKERS = ['control.window', 'control.windowGrace', 'alerts.webhook'];
 const FOR_HOSTS = ['maxRate', 'maxConnections', 'timeout', 'paused'];
 
 const sectionOf = (name: string): string => name.split('.')[0] ?? '';
@@ -35,7 +36,7 @@ export function checkLive(setting: LiveSetting): void {
   checkSettings(allSettings, nested(setting), 'live settings');
   const isLive = isForJobs(setting)
     ? !FIXED_FOR_JOBS.includes(sectionOf(name))
-    : LIVE_FOR_WORKERS.includes(sectionOf(name)) && name !== 'alerts.webhook';
+    : LIVE_FOR_WORKERS.includes(sectionOf(name)) && !FIXED_FOR_WORKERS.includes(name);
   if (!isLive)
     throw new UsageError(`${name} cannot change while a crawl runs. Put it in the settings file, and restart`);
   if (job && !isForJobs(setting)) throw new UsageError(`${name} belongs to workers, so it cannot be set for one job`);

@@ -1,6 +1,9 @@
+import { isFirstFetch, readShelf } from '../../frontier/shelves.ts';
+import { PoolWatch } from '../../monitor/dry-pools.ts';
 import type { Finding } from '../../monitor/finding.ts';
 import { StallWatch } from '../../monitor/stalls.ts';
 import { alertKey } from '../../schemas/records/alert.ts';
+import { DEFAULT_POOL } from '../../schemas/settings/pool.ts';
 import { tombstone } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
 import type { StageContext } from '../context.ts';
@@ -15,6 +18,7 @@ export class FleetWatch {
   findings: Finding[] = [];
   readonly #context: StageContext;
   #stalls = new StallWatch();
+  readonly #pools = new PoolWatch();
   #pruneAt = 0;
   #checking?: Promise<void>;
 
@@ -39,8 +43,25 @@ export class FleetWatch {
       this.#stalls = new StallWatch();
       return;
     }
-    this.findings = this.#stalls.check(await readLags(records), settings.alerts.stallTime, Date.now());
+    const [lags, scores, needed] = await Promise.all([
+      readLags(records),
+      records.readTable(topics.ipScores),
+      this.#neededPools(),
+    ]);
+    const { stallTime, minPoolShare } = settings.alerts;
+    this.findings = [
+      ...this.#stalls.check(lags, stallTime, Date.now()),
+      ...this.#pools.check(scores, needed, minPoolShare),
+    ];
     if (Date.now() >= this.#pruneAt) await this.#prune(new Set(workers.map(({ worker }) => worker)));
+  }
+
+  async #neededPools(): Promise<string[]> {
+    const { settings, frontier, jobs } = this.#context;
+    if (settings.proxies.length === 0) return [];
+    const shelves = Object.keys((await frontier.totals()).shelves).map(readShelf);
+    const waiting = shelves.filter(({ lane }) => isFirstFetch(lane)).map(({ job }) => jobs.get(job));
+    return waiting.filter(({ record }) => !record.paused).map((job) => job.settings.pool ?? DEFAULT_POOL);
   }
 
   async #prune(living: Set<string>): Promise<void> {

@@ -20,6 +20,6 @@ export const watchYield =
       }
     } else if (topic === topics.corpus) {
       for (const { job, host, word_count } of values as Document[])
-        if (watch.knows(job, host)) watch.saw(job, host, 'text', word_count, now);
+        if (watch.has(job, host, 'kept')) watch.saw(job, host, 'text', word_count, now);
     }
   };

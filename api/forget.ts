@@ -1,0 +1,107 @@
+import { parse } from 'tldts';
+import { forgottenBy } from '../frontier/bans.ts';
+import { documentId } from '../frontier/identity.ts';
+import { urlIdentity } from '../frontier/url.ts';
+import { readTarget } from '../monitor/target.ts';
+import { type Ban, banKey } from '../schemas/records/steering.ts';
+import { tombstone, write } from '../schemas/topic.ts';
+import { topics } from '../schemas/topics.ts';
+import { UsageError } from '../support/errors.ts';
+import { sleep } from '../support/wait.ts';
+import { liveWorkers } from '../topologies/heartbeat.ts';
+import { withdraw } from '../topologies/withdrawals.ts';
+import { selectionSql } from './selection.ts';
+import { type Options, type Session, withSession } from './session.ts';
+
+const PAGE_SIZE = 5000;
+/** Time for every sink to learn of the ban, and to finish an insert that it began before. */
+const SPREAD_MS = 3000;
+
+export type ForgetOptions = Options & {
+  /** Only counts. */
+  dryRun?: boolean;
+};
+
+export interface Forgotten extends Pick<Ban, 'kind' | 'target'> {
+  /** Removed from the corpus, each with a tombstone. */
+  documents: number;
+}
+
+function banOf(text: string): Ban {
+  const target = readTarget(text.replace(/^\*\./, ''));
+  if ('url' in target) return { kind: 'url', target: urlIdentity(target.url), set_at: Date.now() };
+  const { publicSuffix, isIcann } = parse(target.host);
+  if (isIcann && publicSuffix === target.host)
+    throw new UsageError(`${target.host} is a public suffix, not a site's domain`);
+  return { kind: 'domain', target: target.host, set_at: Date.now() };
+}
+
+async function rowsUnder({ kind, target }: Ban, { records }: Session) {
+  if (kind === 'domain') return selectionSql({ host: `*.${target}` });
+  const urls = ['http:', 'https:'].map((scheme) => target.replace(/^https?:/, scheme));
+  const ids = (await records.readTable(topics.jobs)).flatMap(({ name }) => urls.map((url) => documentId(name, url)));
+  return { where: '(url IN {urls:Array(String)} OR id IN {ids:Array(String)})', parameters: { urls, ids } };
+}
+
+async function remove(ban: Ban, session: Session, dryRun: boolean): Promise<Forgotten> {
+  const { records, backends } = session;
+  const { warehouse } = backends;
+  const { where, parameters } = await rowsUnder(ban, session);
+  const result = { kind: ban.kind, target: ban.target, documents: 0 };
+  for (let after: { job: string; id: string } | undefined = { job: '', id: '' }; after; ) {
+    const page: { job: string; id: string }[] = await warehouse.select(
+      `SELECT job, id FROM corpus WHERE ${where} AND (job, id) > ({afterJob:String}, {afterId:String})
+       ORDER BY job, id LIMIT ${PAGE_SIZE}`,
+      { ...parameters, afterJob: after.job, afterId: after.id },
+    );
+    result.documents += page.length;
+    after = page.at(-1);
+    // Its fingerprints stay claimed, so that the same text cannot come back under another URL.
+    const withdrawals = page.map((row) => ({ ...row, fingerprints: Buffer.alloc(0), withdrawn_at: Date.now() }));
+    if (after && !dryRun) await records.publish(withdrawals.flatMap(withdraw));
+  }
+  if (dryRun) return result;
+
+  // The rows go last, so that a command that dies half way finds them again and sends their tombstones.
+  const statements = [
+    `INSERT INTO verdicts_rows (id, job, url, host, verdict, detail, decided_at)
+     SELECT id, job, url, host, 'forgotten', {detail:String}, greatest(now64(3), decided_at) FROM verdicts WHERE ${where}`,
+    `DELETE FROM verdicts_rows WHERE ${where} AND verdict != 'forgotten'`,
+    ...['corpus_rows', 'items_rows', 'dead_letters_rows'].map((table) => `DELETE FROM ${table} WHERE ${where}`),
+  ];
+  for (const sql of statements) await warehouse.render(sql, 'Null', { ...parameters, ...forgottenBy(ban) });
+  return result;
+}
+
+/** Removes URLs, or domains with all under them, from every job's corpus and items, and keeps them out. */
+export async function forget(
+  targets: string[],
+  { dryRun = false, ...options }: ForgetOptions = {},
+): Promise<Forgotten[]> {
+  const bans = targets.map(banOf);
+  return withSession(options, 'reader', async (session) => {
+    const { records } = session;
+    if (!dryRun) {
+      await records.publish(bans.map((ban) => write(topics.bans, ban)));
+      if ((await liveWorkers(records, Date.now())).length > 0) await sleep(SPREAD_MS);
+    }
+    const results: Forgotten[] = [];
+    for (const ban of bans) results.push(await remove(ban, session, dryRun));
+    return results;
+  });
+}
+
+/** What is being kept out. */
+export const forgotten = (options: Options = {}): Promise<Ban[]> =>
+  withSession(options, 'reader', ({ records }) => records.readTable(topics.bans));
+
+/** Stops keeping these out. It brings no document back. */
+export async function unforget(targets: string[], options: Options = {}): Promise<void> {
+  const bans = targets.map(banOf);
+  return withSession(options, 'reader', async ({ records }) => {
+    const standing = new Set((await records.readTable(topics.bans)).map(banKey));
+    const unknown = bans.find((ban) => !standing.has(banKey(ban)));
+    if (unknown) throw new UsageError(`${unknown.target} is not forgotten. See what is with weir forget --list`);
+    await records.publish(bans.map((ban) => tombstone(topics.bans, banKey(ban))));
+  });
+}
