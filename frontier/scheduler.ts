@@ -152,7 +152,7 @@ export class Scheduler {
     this.open++;
     this.#ready.charge(next.job.name, next.job.settings.weight);
     if (next.kind === 'url') host.retries.dispatched(next.ticket.queue.lane === 'retry', limits.settings.retryShare);
-    this.#hand({ ...next, exit, startedAt: now, departure: host.pace.started(limits, now) });
+    this.#hand(Object.assign(next, { exit, startedAt: now, departure: host.pace.started(limits, now) }));
     return Math.max(now, host.pace.readyAt(limits, now));
   }
 

@@ -18,8 +18,8 @@ export class Balance {
   readonly #log: Log;
   #shedding = NOT_SHEDDING;
 
-  constructor({ weight, shedAfter }: Pick<WorkerSettings, 'weight' | 'shedAfter'>, log: Log) {
-    this.#fullWeight = weight ?? Math.min(usableCores(), MOST_USEFUL_CORES);
+  constructor({ workerWeight, shedAfter }: Pick<WorkerSettings, 'workerWeight' | 'shedAfter'>, log: Log) {
+    this.#fullWeight = workerWeight ?? Math.min(usableCores(), MOST_USEFUL_CORES);
     this.#shedAfterMs = shedAfter;
     this.#log = log;
     this.weight$ = new BehaviorSubject(this.#fullWeight);

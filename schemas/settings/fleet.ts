@@ -2,7 +2,7 @@ import { count, duration, positive } from './kinds.ts';
 import { retention } from './retention.ts';
 
 export const fleetFields = {
-  weight: positive()
+  workerWeight: positive()
     .optional()
     .describe("This worker's share of the partitions, against the others' weights. Its cores, up to 8, by default."),
   shedAfter: duration()

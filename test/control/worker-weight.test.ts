@@ -8,7 +8,7 @@ const [BEAT_MS, HOUR_MS, PARTITIONS] = [3000, 3_600_000, 24];
 
 /** Workers of equal weight, each of which is full at `capacityOf` partitions. Gives every assignment in turn. */
 function simulate(capacityOf, { hours = 4, stagesOf = () => ['crawl'] } = {}) {
-  const settings = workerSettings.parse({ weight: 1 });
+  const settings = workerSettings.parse({ workerWeight: 1 });
   const fleet = ['a', 'b', 'c'].map((id) => ({ id, held: [], balance: new Balance(settings, silentLog) }));
   const history = [];
   for (let now = 0; now < hours * HOUR_MS; now += BEAT_MS) {

@@ -24,7 +24,7 @@ test('a smaller worker takes fewer partitions', async () => {
   const weir = weirIn('on the services', { WEIR_PARTITIONS: '4' });
   await weir.run('init');
   for (const weight of [1, 3]) {
-    writeFileSync(join(weir.folder, `${weight}.yaml`), `weight: ${weight}`);
+    writeFileSync(join(weir.folder, `${weight}.yaml`), `workerWeight: ${weight}`);
     weir.start('run', 'crawl', '--config', `${weight}.yaml`);
   }
   const shares = async () =>

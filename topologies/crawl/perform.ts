@@ -29,8 +29,10 @@ export interface Crew extends Pick<StageContext, 'workerId' | 'settings' | 'log'
   health: Health;
 }
 
-function requestFor(errand: Errand): HttpRequest {
-  const { url, job, host } = errand;
+type RequestTask = Exclude<Task, { kind: 'dismissal' }>;
+
+function requestFor(errand: RequestTask): HttpRequest {
+  const { url, job, host, exit } = errand;
   const { timeoutMs, headers: own } = job.forHost(host.name);
   // A robots.txt may redirect to any host, and the job's headers may hold secrets.
   const headers: Record<string, string> =
@@ -39,9 +41,17 @@ function requestFor(errand: Errand): HttpRequest {
   if (link?.visit && link.url === url) Object.assign(headers, conditionalHeaders(link.visit));
   const cookie = cookieHeader(errand.cookies, url);
   if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
-  const request = { url: errand.sendAs ?? url, headers, timeoutMs, signal: host.partition.signal };
-  if (errand.kind !== 'url') return { ...request, maxBodyBytes: MAX_ROBOTS_BYTES, truncate: true };
-  return { ...request, maxBodyBytes: job.settings.limits.bodySize, wants: isReadable };
+  const isSiteFile = errand.kind !== 'url';
+  return {
+    url: errand.sendAs ?? url,
+    headers,
+    timeoutMs,
+    signal: host.partition.signal,
+    route: exit.route,
+    maxBodyBytes: isSiteFile ? MAX_ROBOTS_BYTES : job.settings.limits.bodySize,
+    truncate: isSiteFile,
+    wants: isSiteFile ? undefined : isReadable,
+  };
 }
 
 function attemptOf(errand: Errand): Ending['attempt'] {
@@ -59,10 +69,10 @@ function endRequest(host: Host, ending: Ending, now: number, { scheduler, log }:
     host.partition.guard(host.partition.record({ notes: noteOn(host) }));
 }
 
-async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Promise<Conclusion & { bytes: number }> {
+async function fetch(task: RequestTask, crew: Crew): Promise<Conclusion & { bytes: number }> {
   const { host, exit, startedAt, departure } = task;
   crew.health.started(startedAt);
-  const result = await crew.http.get({ ...requestFor(task), route: exit.route });
+  const result = await crew.http.get(requestFor(task));
   const endedAt = Date.now();
   const latencyMs = Math.max(0, endedAt - startedAt);
   const witness = { domain: host.domain, streak: host.pace.streak, startedAt };
@@ -95,9 +105,14 @@ async function fetch(task: Exclude<Task, { kind: 'dismissal' }>, crew: Crew): Pr
     bytes: response?.wireBytes ?? 0,
     latency_ms: latencyMs,
     started_at: startedAt,
-    pacing: { ...departure, own_delay_ms: crew.health.ownDelayMs(), breaker: breakerState(host.pace.breaker, endedAt) },
+    // A spread followed by more fields costs microseconds in Node 20.
+    pacing: Object.assign(departure, {
+      own_delay_ms: crew.health.ownDelayMs(),
+      breaker: breakerState(host.pace.breaker, endedAt),
+    }),
   });
-  return { ...conclusion, writes: [...conclusion.writes, record, ...signals], bytes: response?.body.length ?? 0 };
+  const writes = [...conclusion.writes, record, ...signals];
+  return { writes, settlement: conclusion.settlement, bytes: response?.body.length ?? 0 };
 }
 
 /** Carries out a task. Its URL leaves the queue only when the runner has published what came of it. */
