@@ -1,0 +1,15 @@
+# For the Prometheus Operator. Pods are scraped also while they are not ready, which is when the metrics matter most.
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: weir
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: weir
+  podMetricsEndpoints:
+    - port: http
+      authorization:
+        credentials:
+          name: weir-secrets
+          key: WEIR_DASHBOARD_TOKEN
