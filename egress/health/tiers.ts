@@ -50,7 +50,7 @@ export const newRow = (address: string, terms: AddressTerms): IpScore => ({
 
 /** A probe that started after the failure has already answered the doubt. */
 export const afterDoubt = (row: IpScore, { at }: IpSignal): IpScore =>
-  isServing(row) && !isDoubted(row) && at > row.probed_at ? { ...row, doubted_at: at } : row;
+  isServing(row) && at > Math.max(row.probed_at, row.doubted_at) ? { ...row, doubted_at: at } : row;
 
 export function afterProbe(row: IpScore, probe: IpSignal, settings: EgressSettings): IpScore {
   const { at, ok } = probe;

@@ -114,12 +114,13 @@ function forbidden(facts: Case, settings: EgressSettings): Judgement {
   const { outcome, host, seat, history, now } = facts;
   const earlier = history.filter(({ reason }) => reason === FORBIDDEN);
   const writes = [success(facts)];
-  if (!host.forbidsAll && mayTryAnother(facts, earlier, settings)) {
+  const triesAnother = !host.forbidsAll && mayTryAnother(facts, earlier, settings);
+  host.answered({ forbidden: true });
+  if (triesAnother) {
     if (!seat.row.terms.gateway) host.hold(seat.address, now + settings.pairHold);
     return { outcome: { ...outcome, blame: 'pair', retry: 'soon' }, writes, failed: true };
   }
   for (const { address } of earlier) host.release(address);
-  host.answered({ forbidden: true });
   return { outcome, writes, failed: false };
 }
 

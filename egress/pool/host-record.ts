@@ -7,8 +7,8 @@ const SMOOTHING = 0.05;
 const UNRELIABLE = 0.2;
 /** After this many failures in a row the host is down, and trying other addresses only adds to its load. */
 const DOWN = 5;
-/** After this many URLs in a row were forbidden from every address tried, a 403 is believed at once. */
-const FORBIDS_ALL = 2;
+/** After this many 403s in a row, which is two URLs' worth, the next is believed at once. */
+const FORBIDS_ALL = 6;
 
 /** What the pool remembers of one host: whether it works, and which addresses it does not work with. */
 export class HostRecord {

@@ -108,7 +108,7 @@ export class Pool {
     const host = this.#hosts.peek(request.host);
     const history = request.isSiteFile ? (host?.fileHistory ?? []) : request.history;
     const tried = history.filter(pointsToAddress).map(({ address }) => address);
-    if (isSticky) tried.push(...this.#sessions.failedOn(request));
+    if (isSticky) tried.push(...this.#sessions.previous(request));
     const held = host?.held(now) ?? [];
     if (tried.length + held.length === 0) return undefined;
     return [[...tried, ...held], tried].map((addresses) => new Set(addresses)).find((set) => lane.hasBeyond(set));

@@ -14,6 +14,8 @@ export interface Usage extends Turns {
 const BURST_MS = 100;
 const FIRST_BENCH_MS = 1000;
 const MAX_BENCH_MS = 60_000;
+/** How long the probe that a doubt calls for is waited for, in case it never comes. */
+const PROBE_WAIT_MS = 15_000;
 const SUCCESSES_THAT_FORGIVE = 10;
 const WARM_WEIGHT = 0.3;
 /** An address that has been silent for this many times its usual latency may be hanging. */
@@ -41,6 +43,7 @@ export class Seat {
   #pacedUntil = 0;
   #coolsUntil = 0;
   #benchedUntil = 0;
+  #doubtedAt = 0;
   #benchings = 0;
   #successes = 0;
 
@@ -59,7 +62,8 @@ export class Seat {
     const connections = connectionsOf(this.#quota(usage), fleet, this.#salt, usage, now);
     if (connections === 0) return nextTurnAt(this.#salt, usage, now);
     if (this.open >= connections) return Infinity;
-    return Math.max(this.#pacedUntil - BURST_MS, this.#coolsUntil, this.#benchedUntil);
+    const clearedAt = this.row.probed_at < this.#doubtedAt ? this.#doubtedAt + PROBE_WAIT_MS : 0;
+    return Math.max(this.#pacedUntil - BURST_MS, this.#coolsUntil, this.#benchedUntil, clearedAt);
   }
 
   /** Its chance against the others. Open requests count steeply, which also keeps work from an address that hangs. */
@@ -101,8 +105,9 @@ export class Seat {
     if (++this.#successes >= SUCCESSES_THAT_FORGIVE) this.#benchings = 0;
   }
 
-  /** Each time is twice as long as the last. Requests that were already under way add nothing. */
+  /** Until a probe has passed, and each time for twice as long. Requests that were under way add nothing to that. */
   bench(now: number): void {
+    this.#doubtedAt = now;
     if (now < this.#benchedUntil) return;
     this.#benchedUntil = now + Math.min(FIRST_BENCH_MS * 2 ** this.#benchings++, MAX_BENCH_MS);
     this.#successes = 0;

@@ -32,10 +32,10 @@ export class Sessions {
     return lasts ? session : undefined;
   }
 
-  /** The address that the site's last session failed on. */
-  failedOn(request: ExitRequest): string[] {
+  /** The address that the site's last session was on, which the next one should leave. */
+  previous(request: ExitRequest): string[] {
     const session = this.#sessions.get(keyOf(request));
-    return session && session.failures >= this.#maxFailures ? [session.seat.address] : [];
+    return session ? [session.seat.address] : [];
   }
 
   start(request: ExitRequest, seat: Seat, now: number): Session {

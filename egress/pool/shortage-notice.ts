@@ -12,7 +12,7 @@ function causeOf({ selector }: Lane, rows: ReadonlyMap<string, IpScore>): string
   const own = [...rows.values()].filter(({ terms }) => matches(terms, selector));
   if (own.length === 0) return 'it is empty';
   if (own.some(isServing)) return "its addresses come from a list or a provider's key that this worker does not have";
-  return `none of its ${own.length} works, and the first ${own[0]?.reason}`;
+  return `0 of ${own.length} work (${own[0]?.address}: ${own[0]?.reason})`;
 }
 
 /** Says so when work waits for a pool that has no address in service. */

@@ -51,6 +51,8 @@ export class Supplier {
     this.#offerLists(now);
 
     const working = new Set<string>();
+    // A pool whose first probes are still under way has not failed.
+    for (const { joining } of this.#awaited.values()) if (joining) working.add(partOf(joining));
     for (const row of rows.values()) if (isServing(row)) working.add(partOf(row.terms));
     for (const row of rows.values()) {
       const { address, terms } = row;

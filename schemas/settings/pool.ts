@@ -33,7 +33,10 @@ const source = z.preprocess(
 const egress = section({
   maxConnections: count(1).prefault(16).describe('Most open requests through one address, over all workers.'),
   maxRate: positive().prefault(50).describe('Most requests a second through one address, over all workers.'),
-  warmShare: fraction().prefault(0.5).describe('The share of those quotas that a warm address may use.'),
+  warmShare: fraction()
+    .refine((share) => share > 0, 'expected a number above 0')
+    .prefault(0.5)
+    .describe('The share of those quotas that a warm address may use.'),
   turn: duration().prefault('2m').describe('How long a worker keeps an address whose quota is too small to share.'),
   scoreEvery: duration()
     .prefault('30s')
@@ -49,7 +52,7 @@ const egress = section({
   probeAfterIdle: duration().prefault('5m').describe('An address that has been idle this long is probed.'),
   probeTimeout: duration().prefault('5s').describe('Deadline of one request of a probe.'),
   probeRequests: count(1).prefault(3).describe('Requests in a row that a new or doubted address must carry.'),
-  probeConcurrency: count(1).prefault(64).describe('Most probes at once.'),
+  probeConcurrency: count(1).prefault(64).describe('Most probes at once, and as many again of doubted addresses.'),
   headroom: fraction().prefault(0.3).describe('How much more is bought than the measured demand.'),
   minAddresses: count(1).prefault(2).describe('The fewest addresses that are kept in stock while there is work.'),
   secret: z.string().optional().describe("Joins a provider's URL and headers in the key that seals its addresses."),
@@ -68,6 +71,9 @@ export const poolJobFields = {
   pool: label().optional().describe('The sub-pool to use. A job that names one never goes direct.'),
   poolRegion: label().optional().describe('Use only addresses of this region.'),
   poolTag: label().optional().describe('Use only addresses with this tag.'),
+  poolRequired: toggle()
+    .prefault(false)
+    .describe('Never go direct. It is set for a job that is seeded with `proxies`.'),
   poolMode: choice('shared', 'single-use', 'sticky')
     .prefault('shared')
     .describe('`single-use` rests an address after each request, and `sticky` keeps a site on one address.'),

@@ -11,8 +11,8 @@ export async function openEgress(context: StageContext): Promise<Egress> {
     ...directEgress,
     take(request, now) {
       const { job } = request;
-      const { pool, poolRegion, poolTag } = jobs.get(job).settings;
-      if ((pool ?? poolRegion ?? poolTag) === undefined) return directEgress.take(request, now);
+      const { pool, poolRegion, poolTag, poolRequired } = jobs.get(job).settings;
+      if (!poolRequired && (pool ?? poolRegion ?? poolTag) === undefined) return directEgress.take(request, now);
       if (!warned.has(job))
         log.warn(`Job ${job} waits: it needs a proxy pool, and this worker has no --proxies`, { job });
       warned.add(job);
