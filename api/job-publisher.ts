@@ -37,7 +37,9 @@ export class JobPublisher {
     const { records, settings } = this.#session;
     const stored = (await records.readTable(topics.jobs)).find((job) => job.name === name);
     const own = settings.givenByJob.get(name);
-    const fresh = newJobRecord(name, own ?? settings.givenByJob.get(settings.jobName) ?? {}, 0);
+    // Proxies are not stored with a job, so a worker that was started without them must know not to go direct.
+    const guard = settings.worker.proxies.length > 0 && { poolRequired: true };
+    const fresh = newJobRecord(name, { ...guard, ...(own ?? settings.givenByJob.get(settings.jobName)) }, 0);
     if (!stored) return fresh;
     if (stored.removed) return { ...fresh, round: stored.round, updated_at: stored.updated_at };
     if (!own || (this.#keepsStored && Object.keys(own).length === 0)) return stored;
