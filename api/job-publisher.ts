@@ -1,8 +1,11 @@
+import { describeEstimate } from '../frontier/estimate.ts';
 import { Job } from '../frontier/job.ts';
+import { roundNamedFor } from '../frontier/rounds.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
 import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
+import { SeedTally } from './seed-tally.ts';
 import type { Session } from './session.ts';
 
 /** Beyond this many sites, each seed's links are followed on its own site only. It keeps a job's record small. */
@@ -13,6 +16,7 @@ export class JobPublisher {
   readonly #session: Session;
   readonly #keepsStored: boolean;
   readonly #published = new Map<string, Job>();
+  readonly #tallies = new Map<string, SeedTally>();
 
   /** With `keepsStored`, a job that was given no settings keeps those that it has. */
   constructor(session: Session, keepsStored: boolean) {
@@ -21,8 +25,12 @@ export class JobPublisher {
   }
 
   async publish(name: string, seedUrls: string[]): Promise<void> {
+    const tally = this.#tallies.get(name) ?? new SeedTally();
+    this.#tallies.set(name, tally);
+    tally.add(seedUrls);
+
     const known = this.#published.get(name);
-    const job = known ?? new Job(await this.#firstRecord(name));
+    const job = known ?? new Job(await this.#firstRecord(name, seedUrls.length > 0));
     const roots = new Set(job.record.roots);
     for (const url of seedUrls) if (roots.size < MAX_ROOTS) roots.add(job.rootOf(url));
     if (known && roots.size === known.record.roots.length) return;
@@ -33,7 +41,17 @@ export class JobPublisher {
     this.#published.set(name, new Job(record));
   }
 
-  async #firstRecord(name: string): Promise<JobRecord> {
+  /** Says so if the seeds alone will take long. Workers do the same for the links that they find. */
+  warnOfLongJobs(): void {
+    const { settings, log } = this.#session;
+    for (const [name, job] of this.#published) {
+      const slowest = this.#tallies.get(name)?.estimate(job, settings.worker.control.domainFactor);
+      if (slowest && slowest.seconds * 1000 >= job.settings.warnAfter)
+        log.warn(describeEstimate(name, slowest), { job: name, ...slowest });
+    }
+  }
+
+  async #firstRecord(name: string, hasSeeds: boolean): Promise<JobRecord> {
     const { records, settings } = this.#session;
     const stored = (await records.readTable(topics.jobs)).find((job) => job.name === name);
     const own = settings.givenByJob.get(name);
@@ -44,7 +62,11 @@ export class JobPublisher {
     if (stored.removed) return { ...fresh, round: stored.round, updated_at: stored.updated_at };
     if (!own || (this.#keepsStored && Object.keys(own).length === 0)) return stored;
     // Roots are keys of one kind of scope, and mean nothing under another.
-    const sameScope = JSON.parse(stored.settings).scope === own.scope;
-    return { ...stored, settings: fresh.settings, roots: sameScope ? stored.roots : [] };
+    const { scope, revisit } = JSON.parse(stored.settings);
+    const sameScope = scope === own.scope;
+    // Visits start at a page's first fetch, so a job that did not revisit must walk its sites again.
+    const startsOver = hasSeeds && own.revisit !== undefined && revisit === undefined;
+    const round = startsOver ? roundNamedFor(Date.now()) : stored.round;
+    return { ...stored, round, settings: fresh.settings, roots: sameScope ? stored.roots : [] };
   }
 }

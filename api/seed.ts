@@ -82,4 +82,9 @@ export async function publishSeeds(
 
 /** Publishes seeds and their job, for workers to crawl. */
 export const seed = ({ seeds, ...options }: SeedOptions): Promise<SeedCounts> =>
-  withSession(options, 'writer', (session) => publishSeeds(session, seeds, new JobPublisher(session, true)));
+  withSession(options, 'writer', async (session) => {
+    const jobs = new JobPublisher(session, true);
+    const counts = await publishSeeds(session, seeds, jobs);
+    jobs.warnOfLongJobs();
+    return counts;
+  });

@@ -178,7 +178,7 @@ export class Host {
     if (job.record.paused || job.forHost(this.name).paused) return Infinity;
     const availableAt = queue.availableAt();
     if (availableAt === Infinity) return Infinity;
-    const ticket = queue.first();
+    const ticket = queue.first({ sparing: lowShareOf(job.settings) > 0 });
     if (isEarlier(ticket.link.round, job.round)) {
       const startsRound = queue.lane === 'seed' && !isEarlier(ticket.link.round, job.record.round);
       return this.#dismiss(ticket, { round: startsRound ? job.round : null });

@@ -11,7 +11,7 @@ const WORTH_OF_NOVELTY = 0.4;
 /** With a depth limit, a page that is first found by a detour would lose its links. So depth outweighs the rest. */
 const RANKS_PER_LEVEL = 24;
 
-type Settings = Pick<JobSettings, 'order' | 'ranking' | 'maxDepth'>;
+type Settings = Pick<JobSettings, 'order' | 'ranking' | 'maxDepth' | 'minPriority'>;
 
 function meritOf(link: Link, { keep, lead, cost, novelty }: Prediction, { ranking }: Settings, now: number): number {
   const urgency = link.modified_at ? 2 ** (-Math.abs(now - link.modified_at) / ranking.urgencyHalfLife) : 0;
@@ -32,6 +32,6 @@ export function rankOf(link: Link, prediction: Prediction, settings: Settings, n
   return Math.min(RANKS - 1, Math.max(0, rank));
 }
 
-/** The share of a queue's turns that goes to the ranks behind the best. An order by depth is kept strictly. */
-export const lowShareOf = ({ order, ranking, maxDepth }: Settings): number =>
-  order === 'value' && maxDepth === undefined ? ranking.lowShare : 0;
+/** The share of a queue's turns that goes to the ranks behind the best. An order by depth or priority gives none. */
+export const lowShareOf = ({ order, ranking, maxDepth, minPriority }: Settings): number =>
+  order === 'value' && maxDepth === undefined && minPriority === undefined ? ranking.lowShare : 0;

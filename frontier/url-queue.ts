@@ -83,8 +83,8 @@ export class UrlQueue implements QueueName {
     return isTimed(this.lane) ? dueAtOf(first.order) : 0;
   }
 
-  first(): Ticket {
-    const entry = this.#straggler ?? this.#head[0];
+  first({ sparing }: { sparing: boolean }): Ticket {
+    const entry = (sparing && this.#straggler) || this.#head[0];
     if (!entry) throw new Error(`nothing is loaded for ${this.origin}`);
     return this.#ticketFor(entry);
   }

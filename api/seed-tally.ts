@@ -1,0 +1,25 @@
+import { type Estimate, estimate } from '../frontier/estimate.ts';
+import type { Job } from '../frontier/job.ts';
+import { hostOf } from '../support/hosts.ts';
+
+const MAX_HOSTS = 100_000;
+
+/** Counts one job's seeds by host. Past a cap it forgets the hosts with the fewest, which decide no estimate. */
+export class SeedTally {
+  readonly #urlsByHost = new Map<string, number>();
+
+  add(urls: string[]): void {
+    for (const host of urls.map(hostOf)) this.#urlsByHost.set(host, (this.#urlsByHost.get(host) ?? 0) + 1);
+    if (this.#urlsByHost.size <= MAX_HOSTS) return;
+    const fewest = [...this.#urlsByHost].sort(([, a], [, b]) => b - a).slice(MAX_HOSTS / 2);
+    for (const [host] of fewest) this.#urlsByHost.delete(host);
+  }
+
+  estimate(job: Job, domainFactor: number): Estimate | undefined {
+    return estimate(
+      job,
+      Array.from(this.#urlsByHost, ([host, urls]) => ({ host, urls })),
+      domainFactor,
+    );
+  }
+}
