@@ -64,9 +64,10 @@ export async function exportCorpus(warehouse: Warehouse, file: string, chosen: P
     const files: Exported['files'] = [];
     await withSnapshot(warehouse, { ...chosen, table }, async (snapshot) => {
       const cells = snapshot.columns.map((column) => cellOf(column, table, format));
-      for (const { shard, rows } of snapshot.shards) {
+      for (const { first, rows } of snapshot.shards) {
         const name = shardSize ? `${stem}-${String(files.length).padStart(SHARD_DIGITS, '0')}${ending}` : whole;
-        const sql = `SELECT ${cells} FROM ${snapshot.table} WHERE _shard = ${shard} SETTINGS ${OUTPUT_SETTINGS}`;
+        const sql = `SELECT ${cells} FROM ${snapshot.table} WHERE _row >= ${first} AND _row < ${first + rows}
+          SETTINGS ${OUTPUT_SETTINGS}`;
         await render(warehouse, join(drafts, name), sql, format);
         files.push({ name, rows, ...(await seal(join(drafts, name))) });
       }

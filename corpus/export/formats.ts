@@ -22,6 +22,7 @@ const FORMATS: FileFormat[] = [
 ];
 
 export const OUTPUT_SETTINGS = [
+  'max_threads = 1',
   'output_format_json_escape_forward_slashes = 0',
   "format_csv_null_representation = ''",
   // An item's fields are to come out as they went in.

@@ -6,7 +6,11 @@ import type { Column } from './formats.ts';
 const PREFIX = '_export_';
 /** Rows hold pages of text, and the defaults would gather a million of them before writing any. */
 const IN_SMALL_BLOCKS =
-  'max_block_size = 1024, min_insert_block_size_bytes = 33554432, max_threads = 2, max_insert_threads = 1';
+  'max_block_size = 1024, min_insert_block_size_bytes = 33554432, max_threads = 1, max_insert_threads = 1';
+/** The copy is read once, so merging its parts would only cost memory and time. */
+const WITHOUT_MERGES =
+  'max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000';
+const SIZES_A_PAGE = 100_000;
 
 export interface Selection {
   table: string;
@@ -17,12 +21,17 @@ export interface Selection {
   shardSize?: { rows: number } | { bytes: number };
 }
 
+interface Shard {
+  first: number;
+  rows: number;
+}
+
 export interface Snapshot {
-  /** A table of the selected rows, each with its `_shard`. */
+  /** A table of the selected rows, numbered from 0 in `_row`. */
   table: string;
   columns: Column[];
   /** With no rows there is one empty shard, so that a file is still written. */
-  shards: { shard: number; rows: number }[];
+  shards: Shard[];
 }
 
 async function columnsOf(warehouse: Warehouse, table: string): Promise<Column[]> {
@@ -52,10 +61,30 @@ function conditionOf({ table, job, since, where }: Selection, columns: Column[])
   return conditions.filter(Boolean).join(' AND ') || 'true';
 }
 
-function shardOf({ shardSize }: Selection, names: string): string {
-  if (!shardSize) return '0';
-  const [weight, most] = 'rows' in shardSize ? ['1', shardSize.rows] : [`byteSize(${names})`, shardSize.bytes];
-  return `intDiv(sum(${weight}) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), ${most})`;
+/** Sizes are added up here, a page at a time, since a running sum in ClickHouse keeps every row in memory. */
+async function cutShards(warehouse: Warehouse, table: string, shardSize: Selection['shardSize']): Promise<Shard[]> {
+  const [{ count } = { count: 0 }] = await warehouse.select<{ count: number }>(`SELECT count() AS count FROM ${table}`);
+  if (!shardSize || count === 0) return [{ first: 0, rows: count }];
+  if ('rows' in shardSize) {
+    const firsts = Array.from({ length: Math.ceil(count / shardSize.rows) }, (_, index) => index * shardSize.rows);
+    return firsts.map((first) => ({ first, rows: Math.min(shardSize.rows, count - first) }));
+  }
+
+  const shards: Shard[] = [];
+  let room = 0;
+  for (let from = 0; from < count; from += SIZES_A_PAGE) {
+    const sql = `SELECT _row AS row, _bytes AS bytes FROM ${table} WHERE _row >= ${from} AND _row < ${from + SIZES_A_PAGE} ORDER BY _row`;
+    for (const { row, bytes } of await warehouse.select<{ row: number; bytes: number }>(sql)) {
+      const open = shards.at(-1);
+      if (open && bytes <= room) open.rows++;
+      else {
+        shards.push({ first: row, rows: 1 });
+        room = shardSize.bytes;
+      }
+      room -= bytes;
+    }
+  }
+  return shards;
 }
 
 /** An export that was killed leaves its table behind. */
@@ -86,14 +115,12 @@ export async function withSnapshot<Result>(
   const table = PREFIX + randomBytes(8).toString('hex');
   try {
     await warehouse.select(
-      `CREATE TABLE ${table} ENGINE = MergeTree ORDER BY _shard
-        AS SELECT ${names}, toUInt64(${shardOf(selection, names)}) AS _shard ${from} SETTINGS ${IN_SMALL_BLOCKS}`,
+      `CREATE TABLE ${table} ENGINE = MergeTree ORDER BY _row SETTINGS ${WITHOUT_MERGES}
+        AS SELECT ${names}, rowNumberInAllBlocks() AS _row, byteSize(${names}) AS _bytes
+        FROM (SELECT * ${from}) SETTINGS ${IN_SMALL_BLOCKS}`,
       parameters,
     );
-    const shards = await warehouse.select<Snapshot['shards'][number]>(
-      `SELECT _shard AS shard, count() AS rows FROM ${table} GROUP BY shard ORDER BY shard`,
-    );
-    return await use({ table, columns, shards: shards.length > 0 ? shards : [{ shard: 0, rows: 0 }] });
+    return await use({ table, columns, shards: await cutShards(warehouse, table, selection.shardSize) });
   } finally {
     await warehouse.select(`DROP TABLE IF EXISTS ${table} SYNC`).catch(() => {});
   }

@@ -48,7 +48,9 @@ describe.each([
 
   test('shards hold each row once, as the manifest says, and replace an earlier export', async () => {
     const { warehouse, folder, write, read } = await filled();
-    expect((await write('c.jsonl.gz', { shardSize: '50KB' })).files).toHaveLength(5);
+    expect((await write('c.jsonl.gz', { shardSize: '45KB' })).files.map(({ rows }) => rows)).toEqual([
+      4, 4, 4, 4, 4, 4, 1,
+    ]);
     await write('c.jsonl.gz', { shardSize: '10' });
     const { rows, files } = JSON.parse(read('c.jsonl.gz.manifest.json'));
     expect(readdirSync(folder)).toEqual([

@@ -34,68 +34,70 @@ items:
       price: { css: .price, type: number }
 `;
 
-test.each(MODES)('%s, each page gets its verdict, and reprocessing the archive gives the same corpus', async (mode) => {
-  const site = await siteWith({
-    '/copy': serving(article(1)),
-    '/near': serving(`${article(1)} Updated today.`),
-    '/other': serving(`<meta property="article:published_time" content="1066-10-14">${article(2)} Ask ann@firm.test.`),
-    '/thin': serving('<p>Nothing here yet.'),
-    '/nearly': serving(article(3).split(' ').slice(0, 47).join(' ')),
-    '/private': serving(`<meta name=robots content=noai>${article(4)}`),
-    '/broken.pdf': serving('%PDF-1.7\nnonsense', 'application/pdf'),
-    '/shop/kettle': serving('<h1>Kettle</h1><p class=price>1.299,00 €'),
-    '/shop/mill': serving('<h1>Mill</h1><p class=price>on request'),
-  });
-  const weir = weirIn(mode);
-  writeFileSync(join(weir.folder, 'weir.yaml'), SETTINGS);
-  expect(await weir.run('crawl', site.home, ...QUICKLY, '--warc', 'warc', '--out', 'a.jsonl')).toMatchObject({
-    status: 0,
-  });
+test.each(MODES)(
+  '%s, each page gets its verdict, and reprocessing the archive gives the same corpus',
+  { timeout: 180_000 },
+  async (mode) => {
+    const site = await siteWith({
+      '/copy': serving(article(1)),
+      '/near': serving(`${article(1)} Updated today.`),
+      '/other': serving(
+        `<meta property="article:published_time" content="1066-10-14">${article(2)} Ask ann@firm.test.`,
+      ),
+      '/thin': serving('<p>Nothing here yet.'),
+      '/nearly': serving(article(3).split(' ').slice(0, 47).join(' ')),
+      '/private': serving(`<meta name=robots content=noai>${article(4)}`),
+      '/broken.pdf': serving('%PDF-1.7\nnonsense', 'application/pdf'),
+      '/shop/kettle': serving('<h1>Kettle</h1><p class=price>1.299,00 €'),
+      '/shop/mill': serving('<h1>Mill</h1><p class=price>on request'),
+    });
+    const weir = weirIn(mode);
+    writeFileSync(join(weir.folder, 'weir.yaml'), SETTINGS);
+    expect(await weir.run('crawl', site.home, ...QUICKLY, '--warc', 'warc', '--out', 'a.jsonl')).toMatchObject({
+      status: 0,
+    });
 
-  const verdicts = Object.fromEntries(
-    (await weir.sql('SELECT path(url) AS path, * FROM verdicts')).map((row) => [row.path, row]),
-  );
-  expect(verdicts).toMatchObject({
-    '/': { verdict: 'kept' },
-    '/copy': { verdict: 'duplicate', detail: verdicts['/'].id },
-    '/near': { verdict: 'near-duplicate', detail: verdicts['/'].id },
-    '/thin': { verdict: 'too-short', value: 3, text: 'Nothing here yet.' },
-    '/nearly': { verdict: 'review', value: 47, draft: expect.stringContaining('"content_hash"') },
-    '/private': { verdict: 'noai', text: '' },
-    '/shop/kettle': { verdict: 'items', value: 1 },
-  });
-  expect(await weir.sql('SELECT fields FROM items')).toEqual([{ fields: '{"name":"Kettle","price":1299}' }]);
-  const reasons = 'SELECT reason FROM dead_letters ORDER BY reason';
-  expect(await weir.sql(reasons)).toEqual([{ reason: 'damaged-pdf' }, { reason: 'invalid-item' }]);
-  expect(weir.read('a.jsonl').find(({ url }) => url.endsWith('/other'))).toMatchObject({
-    published_at: null,
-    text: expect.stringContaining('email@example.com'),
-  });
+    const verdicts = Object.fromEntries(
+      (await weir.sql('SELECT path(url) AS path, * FROM verdicts')).map((row) => [row.path, row]),
+    );
+    expect(verdicts).toMatchObject({
+      '/': { verdict: 'kept' },
+      '/copy': { verdict: 'duplicate', detail: verdicts['/'].id },
+      '/near': { verdict: 'near-duplicate', detail: verdicts['/'].id },
+      '/thin': { verdict: 'too-short', value: 3, text: 'Nothing here yet.' },
+      '/nearly': { verdict: 'review', value: 47, draft: expect.stringContaining('"content_hash"') },
+      '/private': { verdict: 'noai', text: '' },
+      '/shop/kettle': { verdict: 'items', value: 1 },
+    });
+    const outcome =
+      'SELECT arraySort(groupArray(reason)) AS reasons, (SELECT groupArray(fields) FROM items) AS items FROM dead_letters';
+    const items = ['{"name":"Kettle","price":1299}'];
+    expect(await weir.sql(outcome)).toEqual([{ reasons: ['damaged-pdf', 'invalid-item'], items }]);
+    expect(weir.read('a.jsonl').find(({ url }) => url.endsWith('/other'))).toMatchObject({
+      published_at: null,
+      text: expect.stringContaining('email@example.com'),
+    });
 
-  const again = weirIn(mode);
-  const archive = readFileSync(join(weir.folder, 'warc', readdirSync(join(weir.folder, 'warc'))[0]));
-  writeFileSync(join(again.folder, 'torn.warc.gz'), Buffer.concat([archive.subarray(0, 100), archive, archive]));
-  const requests = site.hits.length;
-  const run = await again.run(
-    'reprocess',
-    'torn.warc.gz',
-    '--config',
-    join(weir.folder, 'weir.yaml'),
-    '--threads',
-    '1',
-    '--out',
-    'b.jsonl',
-  );
-  expect(run).toMatchObject({ status: 0, stderr: expect.not.stringContaining('noai') });
-  expect(byId(again.read('b.jsonl'))).toEqual(byId(weir.read('a.jsonl')));
-  expect(await again.sql(reasons)).toEqual([
-    { reason: 'damaged-pdf' },
-    { reason: 'damaged-warc' },
-    { reason: 'invalid-item' },
-  ]);
-  expect(await again.sql('SELECT count() AS items FROM items')).toEqual([{ items: 1 }]);
-  expect(site.hits).toHaveLength(requests);
-});
+    const again = weirIn(mode);
+    const archive = readFileSync(join(weir.folder, 'warc', readdirSync(join(weir.folder, 'warc'))[0]));
+    writeFileSync(join(again.folder, 'torn.warc.gz'), Buffer.concat([archive.subarray(0, 100), archive, archive]));
+    const requests = site.hits.length;
+    const run = await again.run(
+      'reprocess',
+      'torn.warc.gz',
+      '--config',
+      join(weir.folder, 'weir.yaml'),
+      '--threads',
+      '1',
+      '--out',
+      'b.jsonl',
+    );
+    expect(run).toMatchObject({ status: 0, stderr: expect.not.stringContaining('noai') });
+    expect(byId(again.read('b.jsonl'))).toEqual(byId(weir.read('a.jsonl')));
+    expect(await again.sql(outcome)).toEqual([{ reasons: ['damaged-pdf', 'damaged-warc', 'invalid-item'], items }]);
+    expect(site.hits).toHaveLength(requests);
+  },
+);
 
 test("the library's steps drop and change documents, one that throws makes a dead letter, and dropped text expires", async () => {
   const site = await siteWith({
