@@ -19,7 +19,7 @@ const requests = Array.from({ length: 1000 }, (_, site) => ({
 
 function poolOf(size) {
   const job = jobSettings.parse({});
-  const pool = new Pool({ settings: workerSettings.parse({}), sources: [], settingsOf: () => job });
+  const pool = new Pool({ settings: workerSettings.parse({}), settingsOf: () => job });
   for (let index = 0; index < size; index++) {
     const route = { kind: 'http', host: `p${index}.example`, port: 80 };
     pool.set({ ...newRow(route.host, TERMS), tier: 'hot', score: 60 + (index % 40) }, route);

@@ -1,10 +1,10 @@
 import type { JobSettings } from '../../schemas/settings/job.ts';
-import { DEFAULT_POOL, type EgressSettings } from '../../schemas/settings/pool.ts';
-import { matches, type Selector, type Source } from '../supply/sources.ts';
+import { DEFAULT_POOL, type EgressSettings, type SourceSettings } from '../../schemas/settings/pool.ts';
+import { matches, type Selector } from '../supply/sources.ts';
 import type { Usage } from './seat.ts';
 
 /** A job draws on one sub-pool only: the one it names, or that has its name, or the first with its region and tag. */
-export function selectorOf(job: string, settings: JobSettings, sources: Source[]): Selector {
+export function selectorOf(job: string, settings: JobSettings, sources: SourceSettings[]): Selector {
   const { poolRegion: region = '', poolTag: tag = '' } = settings;
   const named = sources.find(({ pool }) => pool === job.toLowerCase());
   const fitting =

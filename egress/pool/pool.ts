@@ -4,7 +4,6 @@ import type { JobSettings } from '../../schemas/settings/job.ts';
 import type { PoolSettings } from '../../schemas/settings/pool.ts';
 import type { Route } from '../../web/exchange.ts';
 import type { Exit, ExitRequest } from '../egress.ts';
-import type { Source } from '../supply/sources.ts';
 import { judge, pointsToAddress } from './blame.ts';
 import { Demand } from './demand.ts';
 import { HostRecord } from './host-record.ts';
@@ -17,8 +16,7 @@ import { type Session, Sessions } from './sessions.ts';
 const MAX_HOSTS = 100_000;
 
 export interface PoolOptions {
-  settings: Pick<PoolSettings, 'egress' | 'probeUrl'>;
-  sources: Source[];
+  settings: PoolSettings;
   settingsOf(job: string): JobSettings;
 }
 
@@ -90,7 +88,7 @@ export class Pool {
   }
 
   #openDraw(job: string, settings: JobSettings, now: number): Draw {
-    const selector = selectorOf(job, settings, this.#options.sources);
+    const selector = selectorOf(job, settings, this.#options.settings.proxies);
     const usage = usageOf(settings, this.#options.settings.egress);
     const key = JSON.stringify([selector, usage]);
     let draw = this.#draws.get(key);

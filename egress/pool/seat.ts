@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import type { IpScore } from '../../schemas/records/address.ts';
 import type { EgressSettings } from '../../schemas/settings/pool.ts';
 import type { Route } from '../../web/exchange.ts';
-import { isDoubted } from '../health/tiers.ts';
 import { connectionsOf, type Fleet, nextTurnAt, type Turns } from './quota-share.ts';
 
 /** How a job uses addresses. With a cooldown, it has one to itself for each request. */
@@ -58,11 +57,12 @@ export class Seat {
 
   /** When it may take a request. Infinity means not until one ends, or its row or the fleet changes. */
   freeAt(usage: Usage, fleet: Fleet, now: number): number {
-    if (isDoubted(this.row) || now >= (this.row.terms.retires_at ?? Infinity)) return Infinity;
+    if (now >= (this.row.terms.retires_at ?? Infinity)) return Infinity;
     const connections = connectionsOf(this.#quota(usage), fleet, this.#salt, usage, now);
     if (connections === 0) return nextTurnAt(this.#salt, usage, now);
     if (this.open >= connections) return Infinity;
-    const clearedAt = this.row.probed_at < this.#doubtedAt ? this.#doubtedAt + PROBE_WAIT_MS : 0;
+    const doubtedAt = Math.max(this.#doubtedAt, this.row.doubted_at);
+    const clearedAt = this.row.probed_at < doubtedAt ? doubtedAt + PROBE_WAIT_MS : 0;
     return Math.max(this.#pacedUntil - BURST_MS, this.#coolsUntil, this.#benchedUntil, clearedAt);
   }
 

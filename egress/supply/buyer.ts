@@ -92,26 +92,30 @@ export class Buyer {
   }
 
   async #call(provider: Source, count: number, calledAt: number): Promise<void> {
-    const { http, keyring, log, supplier, record } = this.#options;
-    const update = (change: (purchases: IpPurchases) => IpPurchases) => {
-      this.#purchases.set(provider.name, change(this.#purchasesOf(provider)));
-      record(this.#purchasesOf(provider));
-    };
+    const { http, keyring, log, supplier } = this.#options;
+    const before = this.#purchasesOf(provider);
+    const fields = { source: provider.name };
     this.#calling.add(provider);
-    update((purchases) => ({ ...purchases, next_call_at: calledAt + provider.callEvery }));
+    // Booked in advance, so that a supplier which dies during the call still leaves it in the budget.
+    this.#book(afterPurchase(before, count, provider, calledAt));
     const answer = await callProvider(provider, count, http);
     if (this.#stopped) return;
+
     if ('error' in answer) {
-      log.warn(`Provider ${provider.name} sold nothing: ${answer.error}`, { source: provider.name });
-      update((purchases) => afterFruitless(purchases, { ...answer, paid: false }, provider, Date.now()));
+      log.warn(`Provider ${provider.name} sold nothing: ${answer.error}`, fields);
+      this.#book(afterFruitless(before, { ...answer, paid: false }, provider, Date.now()));
     } else {
-      log.debug(`Bought ${answer.offers.length} addresses from ${provider.name}`, { source: provider.name });
-      update((purchases) => afterPurchase(purchases, answer.offers.length, provider, Date.now()));
+      log.debug(`Bought ${answer.offers.length} addresses from ${provider.name}`, fields);
+      const after = afterPurchase(before, answer.offers.length, provider, Date.now());
+      this.#book(after);
       const works = await supplier.admit(answer.offers.map((offer) => keyring.bought(offer, provider, calledAt)));
-      update((purchases) =>
-        works ? { ...purchases, fruitless: 0 } : afterFruitless(purchases, { paid: true }, provider, Date.now()),
-      );
+      this.#book(works ? { ...after, fruitless: 0 } : afterFruitless(after, { paid: true }, provider, Date.now()));
     }
     this.#calling.delete(provider);
+  }
+
+  #book(purchases: IpPurchases): void {
+    this.#purchases.set(purchases.source, purchases);
+    this.#options.record(purchases);
   }
 }

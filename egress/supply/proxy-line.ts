@@ -62,7 +62,8 @@ export function routeFrom({ host = '', port = '', username, password }: ProxyPar
   const name = isIP(host) === 6 ? `[${host}]` : host.toLowerCase();
   if (!kind) return { problem: 'the scheme is not http, https or socks5' };
   if (!isHost(name)) return { problem: 'the host is not a name or an IP address' };
-  if (!/^\d+$/.test(port) || Number(port) < 1 || Number(port) > 65_535)
+  // A table that went through a data frame may spell it 8080.0.
+  if (!/^\d+(?:\.0+)?$/.test(port) || Number(port) < 1 || Number(port) > 65_535)
     return { problem: 'the port is not a number from 1 to 65535' };
   const login = username || password ? { username: username ?? '', password: password ?? '' } : {};
   return { route: { kind, host: name, port: Number(port), ...login } };

@@ -35,6 +35,7 @@ export function readProxyList(text: string, scheme: Scheme, now: number): ProxyL
     if (line.length > MAX_LINE_CHARS) return { problem: 'the line is too long' };
     const delimiter = header?.delimiter ?? FIRST_CELL.exec(line)?.slice(1).find(Boolean);
     const cells = delimiter ? cellsOf(line, delimiter) : [line];
+    if (header && /^[^"]*"[^"]*$/.test(line)) return { problem: 'a quote is not closed' };
     if (list.offers.length === 0 && !/[:@]/.test(line) && isHeader(cells)) {
       if (delimiter) header = { names: cells, delimiter };
       return undefined;

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { microsocks, PASSWORD, tinyproxy } from '../support/real-proxies.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { QUICKLY, webOf, weirIn } from '../support/weir.ts';
 import { certificate, serve } from '../web/servers.ts';
-import { microsocks, PASSWORD, tinyproxy } from './real-proxies.ts';
 import { peakOpen } from './virtual-pool.ts';
 
 const EXITS = ['127.0.0.7', '127.0.0.8', '127.0.0.9'];

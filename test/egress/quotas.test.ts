@@ -13,7 +13,7 @@ const OK = { kind: 'ok', status: 200, reason: '', detail: '', blame: 'none', ret
 
 function poolOf(scores, quotas = {}) {
   const job = jobSettings.parse({ timeout: '5s' });
-  const pool = new Pool({ settings: workerSettings.parse({}), sources: [], settingsOf: () => job });
+  const pool = new Pool({ settings: workerSettings.parse({}), settingsOf: () => job });
   const terms = { pool: 'default', tags: [], retires_at: null, max_connections: 16, max_rate: 1000, ...quotas };
   for (const score of scores) pool.set({ ...newRow(String(score), terms), tier: 'hot', score }, { kind: 'local' });
   return pool;

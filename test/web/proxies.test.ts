@@ -1,52 +1,21 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createSecureServer } from 'node:http2';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { microsocks, PASSWORD, tinyproxy } from '../support/real-proxies.ts';
 import { certificate, client, listen, serve, serveBytes, serveSockets, unusedPort } from './servers.ts';
 
 const identity = certificate();
-const LOGIN = { host: '127.0.0.1', username: 'weir', password: 'hunter2' };
+const LOGIN = { host: '127.0.0.1', username: 'weir', password: PASSWORD };
 /** The proxies send from this address, which tells their requests from direct ones. */
 const EXIT = '127.0.0.7';
-const folder = mkdtempSync(join(tmpdir(), 'weir-proxies-'));
-const children = [];
-const ports = {};
-
-async function start(kind, program, argumentsFor) {
-  const port = await unusedPort();
-  const child = spawn(program, argumentsFor(port), { stdio: 'ignore' });
-  children.push(child);
-  await once(child, 'spawn');
-  await vi.waitFor(() => once(connect(port, '127.0.0.1').end(), 'connect'), 20_000);
-  ports[kind] = port;
-}
-
-beforeAll(async () => {
-  await start('http', 'tinyproxy', (port) => {
-    writeFileSync(
-      join(folder, 'conf'),
-      `Port ${port}\nListen 127.0.0.1\nBind ${EXIT}\nTimeout 60\nBasicAuth weir hunter2\n`,
-    );
-    return ['-d', '-c', join(folder, 'conf')];
-  });
-  await start('socks5', 'microsocks', (port) => `-i 127.0.0.1 -p ${port} -b ${EXIT} -u weir -P hunter2`.split(' '));
-});
-
-afterAll(() => {
-  for (const child of children) child.kill('SIGKILL');
-  rmSync(folder, { recursive: true });
-});
 
 /** An HTTPS proxy is tinyproxy behind TLS. */
 async function routeOf(kind) {
-  if (kind !== 'https') return { kind, ...LOGIN, port: ports[kind] };
+  const port = await (kind === 'socks5' ? microsocks : tinyproxy)(EXIT);
+  if (kind !== 'https') return { kind, ...LOGIN, port };
   const front = createTlsServer(identity, (socket) => {
-    const back = connect(ports.http, '127.0.0.1').on('error', () => socket.destroy());
+    const back = connect(port, '127.0.0.1').on('error', () => socket.destroy());
     socket
       .on('error', () => back.destroy())
       .pipe(back)

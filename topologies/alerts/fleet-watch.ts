@@ -1,9 +1,9 @@
+import { selectorOf } from '../../egress/pool/job-plan.ts';
 import { isFirstFetch, readShelf } from '../../frontier/shelves.ts';
 import { PoolWatch } from '../../monitor/dry-pools.ts';
 import type { Finding } from '../../monitor/finding.ts';
 import { StallWatch } from '../../monitor/stalls.ts';
 import { alertKey } from '../../schemas/records/alert.ts';
-import { DEFAULT_POOL } from '../../schemas/settings/pool.ts';
 import { tombstone } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
 import type { StageContext } from '../context.ts';
@@ -61,7 +61,9 @@ export class FleetWatch {
     if (settings.proxies.length === 0) return [];
     const shelves = Object.keys((await frontier.totals()).shelves).map(readShelf);
     const waiting = shelves.filter(({ lane }) => isFirstFetch(lane)).map(({ job }) => jobs.get(job));
-    return waiting.filter(({ record }) => !record.paused).map((job) => job.settings.pool ?? DEFAULT_POOL);
+    return waiting
+      .filter(({ record }) => !record.paused)
+      .map((job) => selectorOf(job.name, job.settings, settings.proxies).pool);
   }
 
   async #prune(living: Set<string>): Promise<void> {

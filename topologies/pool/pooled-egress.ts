@@ -14,7 +14,7 @@ const TICK_MS = 500;
 export async function pooledEgress(context: StageContext): Promise<Egress> {
   const { settings, jobs, records, log, workerId } = context;
   const keyring = keyringOf(context);
-  const pool = new Pool({ settings, sources: keyring.sources, settingsOf: (job) => jobs.get(job).settings });
+  const pool = new Pool({ settings, settingsOf: (job) => jobs.get(job).settings });
   const notice = new ShortageNotice(log);
   const rows = new Map<string, IpScore>();
   let { listed } = keyring;

@@ -4,8 +4,8 @@ import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { scratchFolder } from '../support/scratch.ts';
 import { unusedPort } from '../web/servers.ts';
+import { scratchFolder } from './scratch.ts';
 
 export const PASSWORD = 'hunter2';
 
