@@ -8,6 +8,8 @@ export const PATIENCE = { growth: 1.25, most: 16 };
 const SMOOTHING = 0.3;
 /** Answers before each step of a probe, so that a slow host's probe is no bolder than a quick one's. */
 const STEP_ANSWERS = 4;
+/** The share of a rate that must have been served before a probe goes beyond it. */
+const REACHED = 0.7;
 
 export interface RateState {
   rate: number;
@@ -82,12 +84,14 @@ function cut(state: RateState, samples: Sample[], refused: Sample[], now: number
   return [{ rate, ceiling, meanRate: ceiling, calm, refusedAt, step: 0, patience, ...wait }, 'refused'];
 }
 
-function raise(state: RateState, now: number, { headroom, probeStep }: ControlSettings): Move {
+function raise(state: RateState, answers: number, now: number, { headroom, probeStep, window }: ControlSettings): Move {
   const { rate, ceiling } = state;
   if (ceiling === 0) return [{ ...state, rate: rate * 2 }, 'slow-start'];
   const settled = ceiling * (1 - headroom);
   if (rate < settled) return [{ ...state, rate: Math.min(settled, rate * 4) }, 'return'];
   if (now < state.probeAt || state.answersDue > 0) return [state];
+  // A worker that stalls sends in spurts, which wait for the rate without ever reaching it.
+  if (answers < Math.floor((REACHED * rate * window) / 1000)) return [state];
   const step = Math.min(state.step * 2 || probeStep, 0.5);
   return [{ ...state, rate: rate * (1 + step), step, answersDue: STEP_ANSWERS }, 'probe'];
 }
@@ -106,5 +110,5 @@ export function nextRate(state: RateState, samples: Sample[], now: number, setti
     calm: state.calm + served.length,
     answersDue: Math.max(0, state.answersDue - served.length),
   };
-  return wasBinding(samples, 'rate', state.rate) ? raise(seen, now, settings) : [seen];
+  return wasBinding(samples, 'rate', state.rate) ? raise(seen, served.length, now, settings) : [seen];
 }
