@@ -8,6 +8,8 @@ import type { Ticket, UrlQueue } from '../url-queue.ts';
 const URLS_PER_ERROR = 48;
 const LEAST_MOVE = 3;
 const RANKS_PER_ERROR = 8;
+/** A pass holds its URLs in memory, and a change in the model calls for one on every host at once. */
+const MAX_PASSES = 4;
 
 /** What it counts for that a URL which deserves `rank` was queued at `order`. */
 export const errorOfRank = (rank: number, order: number): number =>
@@ -17,6 +19,7 @@ export const errorOfRank = (rank: number, order: number): number =>
 export class Reranker {
   readonly #rankOf: (link: Link) => number;
   readonly #states = new WeakMap<UrlQueue, { error: number; after?: number; isBusy: boolean }>();
+  #passes = 0;
 
   constructor(rankOf: (link: Link) => number) {
     this.#rankOf = rankOf;
@@ -28,13 +31,15 @@ export class Reranker {
     this.#states.set(queue, state);
     state.error += error;
     const price = Math.max(1, Math.min(queue.waiting, 2 * REARRANGED_AT_ONCE) / URLS_PER_ERROR);
-    if (state.isBusy || state.error < price || queue.waiting < 2) return;
+    if (state.isBusy || state.error < price || queue.waiting < 2 || this.#passes >= MAX_PASSES) return;
 
     Object.assign(state, { error: 0, isBusy: true });
+    this.#passes++;
     const placeOf = (ticket: Ticket) => this.#placeOf(ticket);
     const frontEnd = await rearrange(host, queue, -1, placeOf);
     state.after = frontEnd && (await rearrange(host, queue, Math.max(frontEnd, state.after ?? 0), placeOf));
     state.isBusy = false;
+    this.#passes--;
   }
 
   #placeOf({ link, entry: { order, payload } }: Ticket) {

@@ -4,6 +4,7 @@ import { duration, section } from './kinds.ts';
 /** The tables whose rows can expire, and the column that a row's age is counted from. */
 export const AGE_COLUMNS = {
   corpus: 'fetched_at',
+  items: 'fetched_at',
   fetches: 'started_at',
   verdicts: 'decided_at',
   dead_letters: 'failed_at',
@@ -12,6 +13,7 @@ export const AGE_COLUMNS = {
   ip_scores: 'scored_at',
   origins: 'found_at',
   robots_files: 'fetched_at',
+  milestones: 'reached_at',
 } as const;
 
 export type AgingTable = keyof typeof AGE_COLUMNS;
