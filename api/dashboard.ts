@@ -18,12 +18,7 @@ async function open(session: Session): Promise<Dashboard> {
   // A worker with no dashboard never loads it.
   const { serveDashboard } = await import('../dashboard/server.ts');
   const access = { token: dashboardToken || session.env.WEIR_DASHBOARD_TOKEN, names: dashboardHosts };
-  const server = await serveDashboard(
-    { ...sourcesOf(session), settings: session.settings.worker },
-    address,
-    access,
-    session.log,
-  );
+  const server = await serveDashboard(sourcesOf(session), address, access, session.log);
   session.log.info(`The dashboard is at ${server.url}`, { url: server.url });
   return server;
 }

@@ -2,7 +2,7 @@ import { Job } from '../frontier/job.ts';
 import { readHostPattern } from '../monitor/target.ts';
 import { type LiveSetting, liveKey } from '../schemas/records/steering.ts';
 import { foldKeys } from '../schemas/settings/kinds.ts';
-import { applyLive, checkLive, withLive } from '../schemas/settings/live.ts';
+import { applyLive, checkLive, copyOf, withLive } from '../schemas/settings/live.ts';
 import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { tombstone, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
@@ -51,7 +51,7 @@ export async function setLive(
     const all = [...live.values()];
     for (const job of [newJobRecord(DEFAULT_JOB, {}, 0), ...jobs])
       new Job({ ...job, settings: withLive(job.name, job.settings, all) });
-    applyLive(structuredClone(settings.worker), settings.worker, all);
+    applyLive(copyOf(settings.worker), settings.worker, all);
 
     await records.publish(
       wanted.map((setting) =>

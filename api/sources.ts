@@ -1,8 +1,12 @@
 import type { Sources } from '../monitor/sources.ts';
+import { copyOf } from '../schemas/settings/live.ts';
 import { JobTable } from '../topologies/job-table.ts';
 import type { Session } from './session.ts';
 
-/** The jobs in it are as of the last `jobs.refresh()`. */
-export function sourcesOf({ backends: { warehouse, frontier }, records, log }: Session): Sources & { jobs: JobTable } {
-  return { warehouse, frontier, records, jobs: new JobTable(records, { log }) };
+/** Its jobs and its live settings are as of the last `jobs.refresh()`. */
+export function sourcesOf({ backends, records, settings: { worker }, log }: Session): Sources & { jobs: JobTable } {
+  const jobs = new JobTable(records, { log });
+  const settings = copyOf(worker);
+  jobs.steering.steer(settings);
+  return { warehouse: backends.warehouse, frontier: backends.frontier, records, jobs, settings };
 }

@@ -6,7 +6,6 @@ import { storiesOf } from '../monitor/explain.ts';
 import type { Sources } from '../monitor/sources.ts';
 import { checkSettings } from '../schemas/settings/check.ts';
 import { choice, count, duration } from '../schemas/settings/kinds.ts';
-import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import type { JobTable } from '../topologies/job-table.ts';
 import { healthOf, readFleet } from './figures/fleet.ts';
 import { readHostDetail, readHosts } from './figures/hosts.ts';
@@ -20,7 +19,6 @@ import { Thrift } from './thrift.ts';
 
 export interface Crawl extends Sources {
   jobs: JobTable;
-  settings: WorkerSettings;
 }
 
 const words = z.string().max(5000).default('');
@@ -45,7 +43,7 @@ type Question = z.output<typeof question>;
 /** All that the page and the metrics ask about a crawl. */
 export class Figures {
   readonly #crawl: Crawl;
-  readonly #thrift = new Thrift({ restFactor: 8 });
+  readonly #thrift = new Thrift({ restFactor: 5 });
   readonly #readers: { [Name in keyof Answers]: (question: Question) => Promise<Answers[Name]> };
 
   constructor(crawl: Crawl, checkBackends: () => Promise<Reachability>) {

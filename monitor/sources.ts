@@ -2,11 +2,13 @@ import type { Frontier } from '../backends/frontier.ts';
 import type { RecordBus } from '../backends/record-bus.ts';
 import type { Warehouse } from '../backends/warehouse.ts';
 import type { JobBook } from '../frontier/job.ts';
+import type { WorkerSettings } from '../schemas/settings/worker.ts';
 
 /** Where the facts about a crawl are read from. */
 export interface Sources {
   warehouse: Warehouse;
   frontier: Frontier;
   records: RecordBus;
+  settings: WorkerSettings;
   jobs: JobBook & { names: string[] };
 }

@@ -2,8 +2,8 @@ import { Subject } from 'rxjs';
 import type { RecordBus } from '../backends/record-bus.ts';
 import { Bans } from '../frontier/bans.ts';
 import type { LiveSetting } from '../schemas/records/steering.ts';
-import { liveKey } from '../schemas/records/steering.ts';
-import { applyLive, checkLive } from '../schemas/settings/live.ts';
+import { describeLive, liveKey } from '../schemas/records/steering.ts';
+import { applyLive, checkLive, copyOf } from '../schemas/settings/live.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import { topics } from '../schemas/topics.ts';
 import { messageOf } from '../support/errors.ts';
@@ -57,18 +57,20 @@ export class Steering {
 
   /** Keeps a worker's own settings under the live ones from now on. */
   steer(current: WorkerSettings): void {
-    // Steps may be functions, which cannot be cloned and are never live.
-    const own = structuredClone({ ...current, steps: [] });
+    const own = copyOf(current);
     this.change$.subscribe(() => applyLive(current, own, this.settings));
   }
 
   #set(key: string, setting: LiveSetting | null): void {
+    const known = this.#settings.get(key);
     if (setting) {
       // A later release may have written a setting that this one lacks.
       checkLive(setting);
       this.#settings.set(key, setting);
     } else this.#settings.delete(key);
-    this.#log.debug(`Live setting ${key} is now ${setting?.value ?? 'unset'}`);
+    // At start-up too, or one that was set long ago would silently outrank this run's options.
+    if (setting) this.#log.info(`Live setting: ${describeLive(setting)}.`);
+    else if (known) this.#log.info(`Live setting ${known.name} has been unset.`);
     this.change$.next();
   }
 }

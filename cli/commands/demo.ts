@@ -7,7 +7,7 @@ import { logSummary, progressLine } from '../crawl-report.ts';
 import { interruption } from '../interrupt.ts';
 import { print, terminal } from '../terminal.ts';
 
-const PROXY_DIES_AFTER_PAGES = 200;
+const PROXY_DIES_AFTER_PAGES = 100;
 
 interface DemoFlags {
   data?: string;
@@ -40,7 +40,7 @@ async function runDemo({
   const place = { data, env: {}, config: '/dev/null', log: terminal.log };
   try {
     terminal.log.info(`Crawling ${stage.seeds.length} built-in sites through a pool of proxies, all on loopback.`);
-    const network = { allowNet: '127.0.0.0/8', proxies: stage.proxyList, egress: { scoreEvery: '2s' }, maxRate: 20 };
+    const network = { allowNet: '127.0.0.0/8', proxies: stage.proxyList, egress: { scoreEvery: '2s' }, maxRate: 12 };
     const run = { seeds: stage.seeds, job: 'demo', timeLimit: '45s', out, dashboard, signal, onProgress };
     logSummary(await crawl({ ...place, ...network, ...run }));
   } finally {

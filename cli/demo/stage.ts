@@ -6,14 +6,14 @@ import { type SiteSpec, startTestWeb } from '../../testweb/test-web.ts';
 
 const PROXIES = 4;
 /** Requests a second, which is under the demo's ceiling. */
-export const THROTTLED_AT = 12;
+export const THROTTLED_AT = 5;
 
 const SITES: SiteSpec[] = [
-  { language: 'en', pages: 220, capacity: THROTTLED_AT, sitemap: true },
-  { language: 'en', pages: 160, weight: 'full', gzip: true, duplicateEvery: 4 },
-  { language: 'de', pages: 100, layout: 'listings' },
-  { language: 'zh', pages: 160, feed: true, robots: 'User-agent: *\nDisallow: /articles/15\n' },
-  { language: 'ja', pages: 120, delayMs: 200 },
+  { language: 'en', pages: 80, capacity: THROTTLED_AT, sitemap: true },
+  { language: 'en', pages: 100, weight: 'full', gzip: true, duplicateEvery: 4 },
+  { language: 'de', pages: 60, layout: 'listings' },
+  { language: 'zh', pages: 100, feed: true, robots: 'User-agent: *\nDisallow: /articles/9\n' },
+  { language: 'ja', pages: 100, delayMs: 200 },
 ];
 
 /** The demo's web and its proxies, all on loopback. */

@@ -1,3 +1,4 @@
+import { describeLive } from '../../schemas/records/steering.ts';
 import { topics } from '../../schemas/topics.ts';
 import { liveWorkers } from '../../topologies/heartbeat.ts';
 import { readProgress } from '../../topologies/progress.ts';
@@ -25,12 +26,9 @@ export async function readFleet({ records, frontier, jobs }: Crawl, now: number)
 }
 
 function notesOn({ jobs, live }: Fleet): string[] {
-  const changes = live.map(({ name, value, job, host }) => {
-    const shown = String(JSON.parse(value));
-    const scope = [host && ` on ${host}`, job && ` in job ${job}`].join('');
-    if (name === 'minPriority') return `Degraded mode${scope}: only priority ${shown} and up is fetched`;
-    return `${name} is set to ${shown}${scope}`;
-  });
+  const changes = live.map(
+    (setting) => (setting.name === 'minPriority' ? 'Degraded mode: ' : '') + describeLive(setting),
+  );
   return [...jobs.filter(({ state }) => state === 'paused').map(({ job }) => `Job ${job} is paused`), ...changes];
 }
 

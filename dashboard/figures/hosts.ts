@@ -84,9 +84,10 @@ export async function readHostDetail(crawl: Crawl, period: Period, host: string,
 
   const standing = traffic.times.map((time) => {
     const decision = decisions.find(({ at }) => at < time + period.stepMs);
-    const { allowed = Infinity, state = 'closed' } = decision && decision.until > time ? decision : {};
+    const { allowed = crawl.settings.control.startRate, state = 'closed' } =
+      decision && decision.until > time ? decision : {};
     const least = Math.min(state === 'open' ? 0 : allowed, time >= ceilingSince ? pace.ceiling : Infinity);
-    return { allowed: Number.isFinite(least) ? least : null, state };
+    return { allowed: least, state };
   });
   return {
     ...traffic,

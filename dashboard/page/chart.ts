@@ -3,6 +3,7 @@ import { clock, rate } from './format.ts';
 
 const HEIGHT = 190;
 const FONT = '11px Inter, system-ui, sans-serif';
+const TICK_SECONDS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 21_600, 86_400, 172_800, 604_800];
 const TIME_LABELS = [
   [86_400, '{MMM} {D}'],
   [60, '{HH}:{mm}'],
@@ -37,10 +38,7 @@ function seriesOf({ label, tone, kind }: Line): uPlot.Series {
 }
 
 /** Draws a chart of time in `holder`, and gives the function that sets its data. */
-export function timeChart(
-  holder: HTMLElement,
-  lines: Line[],
-): (times: number[], ...values: (number | null)[][]) => void {
+export function timeChart(holder: HTMLElement, lines: Line[]): (times: number[], ...values: number[][]) => void {
   const axis = {
     stroke: colour('quiet'),
     font: FONT,
@@ -58,7 +56,7 @@ export function timeChart(
       ],
       scales: { y: { range: (_, __, max) => [0, (max || 1) * 1.1] }, band: { range: [0, 1] } },
       axes: [
-        { ...axis, grid: { show: false }, size: 26, space: 80, values: TIME_LABELS },
+        { ...axis, grid: { show: false }, size: 26, space: 80, incrs: TICK_SECONDS, values: TIME_LABELS },
         { ...axis, size: 44 },
       ],
     },

@@ -4,8 +4,8 @@ import type { Funnel, PageClass } from './wire.ts';
 
 /** Each step, and the classes of verdict that are lost on the way to the next. */
 const STEPS: [name: string, lost: PageClass[]][] = [
-  ['Settled', ['skipped', 'failed']],
-  ['Read', ['dropped', 'held']],
+  ['Handled', ['skipped', 'failed']],
+  ['Fetched', ['dropped', 'held']],
   ['Kept', []],
 ];
 

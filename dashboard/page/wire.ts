@@ -74,7 +74,7 @@ export interface Hosts {
 }
 
 export interface HostDetail extends Traffic {
-  allowed: (number | null)[];
+  allowed: number[];
   /** The breaker's state at each of `times`. */
   breakers: string[];
   breaker: string;

@@ -60,6 +60,14 @@ export async function paceOf(sources: Sources, host: string, jobNames: string[],
     limits.push({ rate: 0, reason: `its breaker is open until ${new Date(breaker.open.until).toISOString()}` });
   if (heldUntil > now) limits.push({ rate: 0, reason: `it is held until ${new Date(heldUntil).toISOString()}` });
   if (current) limits.push({ rate: current.rate, reason: `the rate controller's decision (${current.reason})` });
+  else {
+    limits.push({
+      rate: sources.settings.control.startRate,
+      reason: 'control.startRate, as nothing is known of it lately',
+    });
+    if (decision)
+      limits.push({ rate: decision.rate, reason: `the rate controller's last decision (${decision.reason})` });
+  }
   return { ...leastOf(limits), ceiling: leastOf(ceilings).rate, breaker: breakerState(breaker, now) };
 }
 

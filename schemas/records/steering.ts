@@ -18,6 +18,9 @@ export type LiveSetting = ValueOf<typeof liveSetting>;
 export const liveKey = ({ job, host, name }: Pick<LiveSetting, 'job' | 'host' | 'name'>): string =>
   `${job}/${host}/${name}`;
 
+export const describeLive = ({ name, value, job, host }: Omit<LiveSetting, 'set_at'>): string =>
+  `${name} is ${JSON.parse(value)}${host && ` on ${host}`}${job && ` in job ${job}`}`;
+
 /** What is kept out of every job's corpus. A domain covers its subdomains. */
 export const ban = record('Ban', { kind: oneOf<'url' | 'domain'>(), target: string, set_at: timestamp });
 

@@ -51,6 +51,9 @@ export function withLive(job: string, settings: string, live: LiveSetting[]): st
   return layers.length === 0 ? settings : JSON.stringify(overlay(JSON.parse(settings), ...layers));
 }
 
+/** Steps may be functions, which cannot be cloned and are never live. */
+export const copyOf = (settings: WorkerSettings): WorkerSettings => structuredClone({ ...settings, steps: [] });
+
 /** Changes `current` in place, since the stages hold on to it and to its sections. `own` is what it started as. */
 export function applyLive(current: WorkerSettings, own: WorkerSettings, live: LiveSetting[]): void {
   const given = overlay(...live.filter((setting) => !isForJobs(setting)).map(nested));
