@@ -31,7 +31,7 @@ const SHELL_TEXT_BYTES = 30;
 /** Names a short page that stands in for the one that was asked for. `isThin` says that it is too short to keep anyway. */
 export function standInKind({ title, text, signs }: PageContent, isThin: boolean): string | undefined {
   const opening = text.slice(0, OPENING_CHARACTERS);
-  const headlines = [title.slice(0, OPENING_CHARACTERS), signs.heading];
+  const headlines = [title.slice(0, OPENING_CHARACTERS), signs.heading, /^#+ (.*)/.exec(opening)?.[1] ?? ''];
   const says = (pattern: RegExp, places: string[]) => places.some((place) => pattern.test(place));
 
   if (says(NOT_FOUND, isThin ? [...headlines, opening] : headlines)) return 'soft-404';

@@ -62,6 +62,7 @@ test.each([
   ['soft-404', '<title>Page not found | Shop</title><p>Try the search box.'],
   ['soft-404', '<title>Shop</title><p>抱歉，您访问的页面不存在。'],
   ['soft-404', `<title>404 - Shop</title><p>${paragraphsOf()[0]}`],
+  ['soft-404', `<title>Shop</title><h2>We couldn't find that page</h2><p>${paragraphsOf()[0]}`],
   ['login-wall', '<h1>Welcome back</h1><form><input name=user><input type=password></form>'],
   ['login-wall', '<p>The mayor said on Monday that the bridge would close.<p>Subscribe now to continue reading.'],
   ['script-shell', '<title>App</title><div id=root></div><script src=app.js></script>'],
