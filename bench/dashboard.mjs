@@ -41,7 +41,11 @@ const url = await new Promise((onListening) => {
 async function timed(name, work) {
   const before = performance.now();
   const bytes = (await work()).length;
-  console.log(name.padEnd(34), `${Math.round(performance.now() - before)} ms`.padStart(9), `${bytes} bytes`.padStart(14));
+  console.log(
+    name.padEnd(34),
+    `${Math.round(performance.now() - before)} ms`.padStart(9),
+    `${bytes} bytes`.padStart(14),
+  );
 }
 
 await fetch(`${url}readyz`);

@@ -7,6 +7,11 @@ export class Bans {
   readonly #byKey = new Map<string, Ban>();
 
   constructor(bans: Ban[] = []) {
+    this.replace(bans);
+  }
+
+  replace(bans: Ban[]): void {
+    this.#byKey.clear();
     for (const ban of bans) this.set(banKey(ban), ban);
   }
 

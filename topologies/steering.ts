@@ -49,7 +49,11 @@ export class Steering {
   /** For a command that does not follow the tables. */
   async refresh(): Promise<void> {
     if (this.#follows) return;
-    const settings = await this.#records.readTable(topics.liveSettings);
+    const [settings, bans] = await Promise.all([
+      this.#records.readTable(topics.liveSettings),
+      this.#records.readTable(topics.bans),
+    ]);
+    this.bans.replace(bans);
     if (JSON.stringify(settings) === JSON.stringify(this.settings)) return;
     this.#settings = new Map(settings.map((setting) => [liveKey(setting), setting]));
     this.change$.next();

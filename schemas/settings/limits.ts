@@ -9,7 +9,11 @@ export const limits = section({
     .describe('Largest body, as sent and once decompressed. At most 15MB.'),
   urlLength: count(1).prefault(4096).describe('Longest URL that is followed.'),
   redirects: count().prefault(10).describe('Most redirects from one URL.'),
-  nesting: count(1).prefault(512).describe('Deepest nesting of HTML elements that is kept.'),
+  nesting: count(1)
+    .prefault(512)
+    .describe(
+      'Deepest nesting of HTML elements that is kept. Deeper ones are flattened, and 32 times as deep fails the page.',
+    ),
   links: count(1).prefault(50_000).describe('Most links taken from one page.'),
   sitemapSize: size().prefault('100MB').describe('Largest sitemap or feed once unpacked. The protocol allows 50MB.'),
   sitemapEntries: count(1)

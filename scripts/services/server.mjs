@@ -90,5 +90,5 @@ export async function startServer({ name, address, folder, command, env, isReady
     await close();
     throw error;
   }
-  return { address, folder, start, stop, restart, close, signal: (signal) => child.kill(signal) };
+  return { address, folder, start, stop, restart, close, pid: () => child.pid, signal: (signal) => child.kill(signal) };
 }

@@ -7,7 +7,7 @@ export const eventually = (read) => expect.poll(read, { timeout: 80_000, interva
 /** The address that a command which was started with a dashboard has logged. */
 export async function dashboardOf({ output }) {
   await eventually(() => output.stderr).toContain('The dashboard is at');
-  return /The dashboard is at (http:\S+?\/)/.exec(output.stderr)[1];
+  return /The dashboard is at (http:\/\/[\d.]+:\d+\/)/.exec(output.stderr)[1];
 }
 
 export const serving =

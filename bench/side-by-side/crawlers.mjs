@@ -1,0 +1,44 @@
+import { fileURLToPath } from 'node:url';
+import { cached, runQuietly } from '../../scripts/services/cache.mjs';
+
+const PYTHON_PACKAGES = ['scrapy==2.19.0', 'trafilatura==2.4.0', 'lxml_html_clean'];
+const NODE_PACKAGES = ['@crawlee/cheerio@3.18.1', '@mozilla/readability@0.6.0', 'linkedom@0.18.15'];
+
+const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
+const cacheName = (packages) =>
+  packages
+    .join('-')
+    .replace(/[^\w.]+/g, '-')
+    .replace(/^-/, '');
+
+const installScrapy = () =>
+  cached(cacheName(PYTHON_PACKAGES), (folder) =>
+    runQuietly('python3', ['-m', 'pip', 'install', '--target', folder, ...PYTHON_PACKAGES]),
+  );
+
+const installCrawlee = () =>
+  cached(cacheName(NODE_PACKAGES), (folder) => runQuietly('npm', ['install', '--prefix', folder, ...NODE_PACKAGES]));
+
+function weir({ seeds, out, seconds }) {
+  const limits = `--time-limit ${seconds}s --max-rate 100 --max-connections 4 --allow-net 127.0.0.0/8`.split(' ');
+  return { argv: [process.execPath, pathOf('../../dist/cli/weir.js'), 'crawl', seeds, '--out', out, ...limits] };
+}
+
+/** Each `command` crawls from the file `seeds` for `seconds`, and writes JSON Lines with `url` and `text` to `out`. */
+export const CRAWLERS = {
+  weir: { title: 'Weir, embedded', command: weir },
+  'weir-services': { title: 'Weir, on the services', command: weir, needsServers: true },
+  scrapy: {
+    title: 'Scrapy with trafilatura',
+    command: ({ seeds, out, seconds }) => ({
+      argv: ['python3', pathOf('scrapy_crawler.py'), seeds, out, String(seconds)],
+      env: { PYTHONPATH: installScrapy() },
+    }),
+  },
+  crawlee: {
+    title: 'Crawlee with Readability',
+    command: ({ seeds, out, seconds }) => ({
+      argv: [process.execPath, pathOf('crawlee-crawler.mjs'), seeds, out, String(seconds), installCrawlee()],
+    }),
+  },
+};
