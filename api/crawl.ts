@@ -1,10 +1,11 @@
 import { checkExportPath, exportCorpus } from '../corpus/export.ts';
+import { needsPool } from '../egress/pool/job-plan.ts';
 import { Job } from '../frontier/job.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
 import { until } from '../support/wait.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
-import { isDone, type Progress, progressOf, readProgress } from '../topologies/progress.ts';
+import { hasWork, isDone, type Progress, progressOf, readProgress } from '../topologies/progress.ts';
 import { withStopTimeout } from '../topologies/stopping.ts';
 import type { Worker, WorkerOptions } from '../topologies/worker.ts';
 import { startServedWorker } from './dashboard.ts';
@@ -12,6 +13,7 @@ import { retryFailedSeeds } from './failed-seeds.ts';
 import { JobPublisher } from './job-publisher.ts';
 import { publishSeeds, type SeedSource } from './seed.ts';
 import { type Options, type Session, withSession } from './session.ts';
+import { sourcesOf } from './sources.ts';
 import { type Ending, type Summary, summarize } from './summary.ts';
 
 const POLL_MS = 150;
@@ -29,11 +31,11 @@ export type CrawlOptions = Options & {
 /** Resolves once the job is on the bus. `fed` follows the rest of the seeds, which may be many or slow to come. */
 async function startFeeding(
   session: Session,
+  jobs: JobPublisher,
   seeds: SeedSource[],
   goesOn: () => boolean,
 ): Promise<{ fed: Promise<unknown> }> {
   const { records, settings } = session;
-  const jobs = new JobPublisher(session, seeds.length === 0);
   if (seeds.length === 0) {
     const stored = await records.readTable(topics.jobs);
     if (!stored.some(({ name, removed }) => name === settings.jobName && !removed))
@@ -49,9 +51,20 @@ async function startFeeding(
   });
 }
 
+/** A worker would hold such a job for ever. */
+async function checkPool(session: Session): Promise<void> {
+  const { jobName, worker } = session.settings;
+  const { jobs } = sourcesOf(session);
+  await jobs.refresh();
+  if (worker.proxies.length === 0 && needsPool(jobs.get(jobName).settings))
+    throw new UsageError(
+      `job ${jobName} goes only through proxies: give --proxies, or set poolRequired: false and no pool to go direct`,
+    );
+}
+
 async function untilDone(
   { context }: Worker,
-  jobName: string,
+  isOwn: (job: string) => boolean,
   isFed: () => boolean,
   goesOn: () => boolean,
   onProgress: CrawlOptions['onProgress'],
@@ -62,7 +75,10 @@ async function untilDone(
     const wasFed = isFed();
     const later = await readProgress(context.records, context.frontier, context.jobs, { workOnly: true });
     onProgress?.(later);
-    const done = wasFed && isDone(earlier, later, (job) => job === jobName);
+    // Other jobs go on meanwhile, but their traffic would hide the moment when this run's last page has passed.
+    const working = later.jobs.filter(hasWork);
+    context.holdsFetching = wasFed && working.length > 0 && !working.some(({ job }) => isOwn(job));
+    const done = wasFed && isDone(earlier, later, isOwn);
     earlier = wasFed ? later : undefined;
     return done;
   }, POLL_MS);
@@ -85,7 +101,9 @@ export async function crawl({ seeds = [], signal, onProgress, network, ...option
       return ending === undefined;
     };
     let isFed = false;
-    const { fed } = await startFeeding(session, seeds, () => !signal?.aborted);
+    const jobs = new JobPublisher(session, seeds.length === 0);
+    const { fed } = await startFeeding(session, jobs, seeds, () => !signal?.aborted);
+    await checkPool(session);
     await retryFailedSeeds(session);
     const worker = await startServedWorker(session, { stages: [], network });
     const feeding = fed.then(() => {
@@ -93,7 +111,13 @@ export async function crawl({ seeds = [], signal, onProgress, network, ...option
       return worker.failure;
     });
     const crawled = Promise.race([
-      untilDone(worker, settings.jobName, () => isFed, goesOn, onProgress),
+      untilDone(
+        worker,
+        (job) => jobs.has(job),
+        () => isFed,
+        goesOn,
+        onProgress,
+      ),
       feeding,
       worker.failure,
     ]).finally(() => {

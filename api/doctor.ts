@@ -1,9 +1,14 @@
 import { type Diagnosis, ok, problem, warning } from '../backends/checks/diagnosis.ts';
 import { checkFolder, checkOpenFiles } from '../backends/checks/machine.ts';
 import { type BackendChoice, chooseBackends, type Env } from '../backends/environment.ts';
+import { readBlockFiles } from '../corpus/judge.ts';
+import { Steps } from '../corpus/steps.ts';
+import { checkExposure } from '../dashboard/access.ts';
+import { Keyring } from '../egress/supply/keyring.ts';
 import { Job } from '../frontier/job.ts';
 import { resolveSettings, type Settings } from '../schemas/settings/settings.ts';
 import { messageOf } from '../support/errors.ts';
+import { silentLog } from '../support/log.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
 import type { Options } from './session.ts';
 
@@ -51,6 +56,15 @@ function examineBackends({ worker }: Settings, choice: BackendChoice, env: Env) 
   ];
 }
 
+/** Throws as a worker would when it starts. */
+async function loadWhatTheyName({ worker }: Settings, env: Env): Promise<void> {
+  const { dashboard, dashboardToken, blockFiles } = worker;
+  if (dashboard) checkExposure(dashboard.host, { token: dashboardToken || env.WEIR_DASHBOARD_TOKEN, names: [] });
+  new Keyring(worker, silentLog, Date.now());
+  readBlockFiles(blockFiles);
+  await Steps.load(worker);
+}
+
 /** Checks the settings and each back end, and changes nothing. What is wrong is in the result, and is not thrown. */
 export async function doctor({ env = process.env, log: _, ...input }: Options = {}): Promise<Check[]> {
   let backends: ReturnType<typeof examineBackends> = [];
@@ -60,6 +74,7 @@ export async function doctor({ env = process.env, log: _, ...input }: Options = 
     backends = examineBackends(settings, choice, env);
     // This resolves the secrets that a job's headers refer to.
     for (const [name, given] of settings.givenByJob) new Job(newJobRecord(name, given, 0)).forHost('');
+    await loadWhatTheyName(settings, env);
     return [ok('They are valid.'), diagnoseMode(choice), ...(await checkOpenFiles(settings.worker.concurrency))];
   });
   return [...own, ...(await Promise.all(backends)).flatMap((checks) => checks || [])];

@@ -2,6 +2,7 @@ import { describeEstimate } from '../frontier/estimate.ts';
 import { Job } from '../frontier/job.ts';
 import { roundNamedFor } from '../frontier/rounds.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
+import { overlay } from '../schemas/settings/settings.ts';
 import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { newJobRecord } from '../topologies/job-table.ts';
@@ -41,6 +42,10 @@ export class JobPublisher {
     this.#published.set(name, new Job(record));
   }
 
+  has(name: string): boolean {
+    return this.#published.has(name);
+  }
+
   /** Says so if the seeds alone will take long. Workers do the same for the links that they find. */
   warnOfLongJobs(): void {
     const { settings, log } = this.#session;
@@ -61,12 +66,14 @@ export class JobPublisher {
     if (!stored) return fresh;
     if (stored.removed) return { ...fresh, round: stored.round, updated_at: stored.updated_at };
     if (!own || (this.#keepsStored && Object.keys(own).length === 0)) return stored;
+    const earlier = JSON.parse(stored.settings);
+    // Seeds come with all of a job's settings, and a resumed run only with changes. Neither drops the pool unasked.
+    const given = overlay(hasSeeds ? { poolRequired: earlier.poolRequired } : earlier, guard, own);
     // Roots are keys of one kind of scope, and mean nothing under another.
-    const { scope, revisit } = JSON.parse(stored.settings);
-    const sameScope = scope === own.scope;
+    const sameScope = earlier.scope === given.scope;
     // Visits start at a page's first fetch, so a job that did not revisit must walk its sites again.
-    const startsOver = hasSeeds && own.revisit !== undefined && revisit === undefined;
+    const startsOver = hasSeeds && own.revisit !== undefined && earlier.revisit === undefined;
     const round = startsOver ? roundNamedFor(Date.now()) : stored.round;
-    return { ...stored, round, settings: fresh.settings, roots: sameScope ? stored.roots : [] };
+    return { ...stored, round, settings: JSON.stringify(given), roots: sameScope ? stored.roots : [] };
   }
 }

@@ -69,7 +69,8 @@ export async function review(decision: 'accept' | 'reject', options: ReviewOptio
     let decided = 0;
     for (;;) {
       const rows = await backends.warehouse.select<{ draft: string; decided_at: string }>(
-        `SELECT * FROM verdicts WHERE ${where} LIMIT ${PAGE_SIZE}`,
+        // A block page is held with no text, so there is nothing of it to accept.
+        `SELECT * FROM verdicts WHERE ${where} ${decision === 'accept' ? "AND draft != ''" : ''} LIMIT ${PAGE_SIZE}`,
         parameters,
       );
       if (rows.length === 0) break;

@@ -2,7 +2,7 @@ import type { JobSettings } from '../schemas/settings/job.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import { hostOf } from '../support/hosts.ts';
 import { type PageSignals, pageDirectives } from '../web/opt-outs.ts';
-import { BlockList, readList } from './block-list.ts';
+import { BlockList, readDomainList, readList } from './block-list.ts';
 import type { FoundItem } from './items/read-items.ts';
 import { mask } from './masking.ts';
 import type { PageContent } from './page-content.ts';
@@ -23,7 +23,7 @@ export interface Judgement {
 
 /** The lists that are too long to travel with a job, and that each worker reads from its own disk. */
 export const readBlockFiles = ({ domains, keywords }: WorkerSettings['blockFiles']): BlockList =>
-  new BlockList({ domains: domains.flatMap(readList), keywords: keywords.flatMap(readList) });
+  new BlockList({ domains: domains.flatMap(readDomainList), keywords: keywords.flatMap(readList) });
 
 /** Decides all that can be decided from one page alone, for the parse stage and for `weir extract`. */
 export class Judge {

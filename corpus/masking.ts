@@ -1,9 +1,10 @@
 import ipaddr from 'ipaddr.js';
 
 // The stand-ins are reserved for documentation, so masked text still reads as it did and names nobody.
-const EMAIL = /(?<![\w.%+-])[\w.%+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[a-z]{2,24}\b/gi;
-const IPV4 = /(?<![\w.]|\b(?:version|section) )(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)/gi;
-const IPV6 = /(?<![\w:])[23][\da-f]{3}:[\da-f:]{2,34}(?<=[\da-f]|::)(?!\w)/gi;
+const EMAIL =
+  /(?<![\w.%+À-ɏ-])[\w.%+À-ɏ-]{1,64}(?:'[\w.À-ɏ-]{1,64})?@(?:[a-z\dÀ-ɏ-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[a-z]{2,24}\b/gi;
+const IPV4 = /(?<!\w\.?|\b(?:version|section) )(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)/gi;
+const IPV6 = /(?<!\w|(?:\b[\da-f]{1,4}|:):)[23][\da-f]{3}:[\da-f:]{2,34}(?<=[\da-f]|::)(?!\w)/gi;
 
 /** Private and loopback addresses name nobody, and technical text needs them. */
 const ifPublic = (standIn: string) => (found: string) =>

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Document } from '../schemas/records/document.ts';
 import type { ItemRecord } from '../schemas/records/item.ts';
 import { isMapping } from '../schemas/settings/kinds.ts';
+import { MAX_BODY_BYTES } from '../schemas/settings/limits.ts';
 import type { Item, Step, StepResult, StepSource } from '../schemas/settings/steps.ts';
 import { messageOf, UsageError } from '../support/errors.ts';
 import { contentHashOf, storableTime } from './draft.ts';
@@ -66,6 +67,7 @@ export class Steps {
       (before, given) => {
         const after = { ...before, ...documentChanges.parse(given) };
         if (after.text === before.text) return after;
+        if (Buffer.byteLength(after.text) > MAX_BODY_BYTES) throw new Error('its text is over 15MB');
         const text = after.text.toWellFormed();
         return { ...after, text, content_hash: contentHashOf(text), word_count: countWords(text) };
       },

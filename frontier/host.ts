@@ -5,6 +5,7 @@ import { RetryBudget } from '../control/retry.ts';
 import { domainOf } from '../support/hosts.ts';
 import type { Dismissal, Errand } from './errand.ts';
 import { FairShare } from './fair-share.ts';
+import { FollowUps } from './follow-ups.ts';
 import type { Job } from './job.ts';
 import type { Partition } from './partition.ts';
 import { lowShareOf } from './priority.ts';
@@ -34,8 +35,7 @@ export class Host {
   readonly retries = new RetryBudget();
   /** In the order of their next turn. */
   readonly queues: UrlQueue[] = [];
-  /** Errands that are under way and go before any new one, such as the next hop of a redirect. */
-  readonly followUps: Errand[] = [];
+  readonly followUps = new FollowUps();
   /** Kept by the scheduler. */
   scheduledAt = Infinity;
 
@@ -90,7 +90,7 @@ export class Host {
     const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: this.#crawlDelayMs };
     for (const queue of this.queues) {
       const job = this.partition.jobs.get(queue.job);
-      if (queue.lane === 'seed' || (job.record.paused && queue.waiting === queue.size)) continue;
+      if (queue.waiting === queue.size && this.#isDormant(queue, job)) continue;
       const { maxRate, maxConnections } = job.forHost(this.name);
       ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
       ceilings.maxConnections = Math.min(ceilings.maxConnections, maxConnections);
@@ -101,7 +101,7 @@ export class Host {
   /** The next thing to do, or else the time to ask again. Infinity means that the partition will wake the host. */
   next(now: number): Errand | Dismissal | number {
     if (!this.#pages) return Infinity;
-    const followUp = this.followUps.shift();
+    const followUp = this.#nextFollowUp(now);
     if (followUp) return followUp;
 
     if (this.queues.some(({ job }) => job !== this.queues[0]?.job)) this.#jobTurns ??= new FairShare();
@@ -144,6 +144,29 @@ export class Host {
     else if (this.#pages) this.#pages[job.tally] = (this.#pages[job.tally] ?? this.#forgetRoundsBefore(job)) + 1;
   }
 
+  /** Whether the queue can give no request until a setting changes. */
+  #isDormant({ lane }: UrlQueue, job: Job): boolean {
+    if (lane === 'seed' || job.record.paused) return true;
+    if (isRepeat(lane)) return !job.settings.revisit;
+    return isFirstFetch(lane) && (this.isSpentFor(job) || this.partition.limits.isSpent(job));
+  }
+
+  #isPausedFor(job: Job): boolean {
+    return job.record.paused || job.forHost(this.name).paused === true;
+  }
+
+  /** It may have waited long, so what has been paused or forgotten since is checked again. */
+  #nextFollowUp(now: number): Errand | Dismissal | undefined {
+    const { jobs } = this.partition;
+    const errand = this.followUps.take(
+      ({ job: { name } }) => this.followUps.stalledUntil(name) <= now && !this.#isPausedFor(jobs.get(name)),
+    );
+    const ban = errand?.kind === 'url' && jobs.bans.covering(errand.url);
+    if (!ban) return errand;
+    this.closeTicket(errand.job, errand.ticket, false);
+    return this.#dismiss(errand.ticket, { ban });
+  }
+
   #forgetRoundsBefore({ name, tally }: Job): 0 {
     for (const earlier of Object.keys(this.#pages ?? {})) {
       if (!earlier.startsWith(counters.pages(name, '')) || earlier > tally) continue;
@@ -175,7 +198,9 @@ export class Host {
   }
 
   #nextOf(queue: UrlQueue, job: Job, now: number): Errand | Dismissal | number {
-    if (job.record.paused || job.forHost(this.name).paused) return Infinity;
+    if (this.#isPausedFor(job)) return Infinity;
+    const stalledUntil = this.followUps.stalledUntil(job.name);
+    if (stalledUntil > now) return stalledUntil;
     const availableAt = queue.availableAt();
     if (availableAt === Infinity) return Infinity;
     const ticket = queue.first({ sparing: lowShareOf(job.settings) > 0 });

@@ -1,4 +1,5 @@
 import type { Link, LinkKind } from '../schemas/records/link.ts';
+import type { Page } from '../schemas/records/page.ts';
 import type { Job } from './job.ts';
 import { trapOf } from './traps.ts';
 
@@ -42,6 +43,8 @@ export const movedTo = (link: Link, url: string, hops: number): Link => ({
   seed: isSeed(link) ? url : link.seed,
   ...(link.visit && url !== link.url && { visit: null, again: '' }),
 });
+
+export const atItsFinalUrl = (page: Page): Page => ({ ...page, link: movedTo(page.link, page.url, page.link.hops) });
 
 /** Gives a test for the links that descend from `seed`. It says why the job does not follow one, if it does not. */
 export function refusalsFor(job: Job, seed: string): (url: string) => string | undefined {

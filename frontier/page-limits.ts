@@ -12,6 +12,8 @@ export class PageLimits {
   readonly #partition: Partition;
   readonly #budgets = new Map<string, { job: string; budget: PageBudget<Host> }>();
   readonly #parked = new Set<Host>();
+  /** The pages that each job had had over all partitions, at the last review. */
+  #totals: Record<string, number> = {};
   #reviewing = false;
 
   constructor(partition: Partition) {
@@ -24,6 +26,10 @@ export class PageLimits {
     if (budget.take(job.settings.maxPages, host)) return true;
     if (firstToWait) this.#partition.guard(this.review());
     return false;
+  }
+
+  isSpent({ tally, settings }: Job): boolean {
+    return (this.#totals[tally] ?? 0) >= (settings.maxPages ?? Infinity);
   }
 
   giveBack(job: Job): void {
@@ -60,6 +66,7 @@ export class PageLimits {
       if (limit === undefined) continue;
       // Pages from before the job had a limit are in no partition's share.
       totals ??= (await frontier.totals()).counters;
+      this.#totals = totals;
       const wanted = budget.wanted(limit - (totals[tally] ?? 0));
       if (wanted === undefined) continue;
       for (const host of budget.granted(await frontier.share(lease, tally, wanted, limit))) this.#partition.wake(host);

@@ -5,6 +5,7 @@ import type { Departure, Ending, Limits } from '../control/host-pace.ts';
 import type { Egress, Exit } from '../egress/egress.ts';
 import type { Rate } from '../schemas/records/rate.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
+import { hostOf } from '../support/hosts.ts';
 import type { Dismissal, Errand } from './errand.ts';
 import type { Host } from './host.ts';
 import { ReadyLine } from './ready-line.ts';
@@ -141,12 +142,13 @@ export class Scheduler {
       this.#hand(next);
       return now;
     }
-    const slotAt = this.#domainSlots.has(host) ? now : this.#bookDomainSlot(host, limits.maxRate, now);
+    const slotAt = this.#domainSlots.has(host) ? now : this.#bookDomainSlot(next, limits.maxRate, now);
     const exit = slotAt > now ? undefined : this.#options.egress.take(exitRequestFor(next), now);
     if (!exit) {
-      host.followUps.unshift(next);
       this.#domainSlots.add(host);
-      return slotAt > now ? slotAt : now + BLOCKED_MS * 2;
+      if (slotAt > now) host.followUps.putBack(next);
+      else host.followUps.stall(next, now + BLOCKED_MS * 2);
+      return Math.max(slotAt, now);
     }
     this.#domainSlots.delete(host);
     this.open++;
@@ -163,9 +165,13 @@ export class Scheduler {
   }
 
   /** Hosts book their turns, so that thousands in one domain do not all wake for each. */
-  #bookDomainSlot({ domain }: Host, hostRate: number, now: number): number {
-    const slotAt = Math.max(now, this.#domainFreeAt.get(domain) ?? 0);
-    this.#domainFreeAt.set(domain, slotAt + 1000 / (hostRate * this.#options.settings.control.domainFactor));
+  #bookDomainSlot({ host, kind, url }: Errand, hostRate: number, now: number): number {
+    // The robots.txt of many hosts may redirect to one other, which is owed a pace of its own.
+    const target = kind === 'url' ? host.name : hostOf(url);
+    const [line, factor] =
+      target === host.name ? [host.domain, this.#options.settings.control.domainFactor] : [`${target}/`, 1];
+    const slotAt = Math.max(now, this.#domainFreeAt.get(line) ?? 0);
+    this.#domainFreeAt.set(line, slotAt + 1000 / (hostRate * factor));
     return slotAt;
   }
 

@@ -63,6 +63,11 @@ export class Site {
     this.#waitUntil = Infinity;
   }
 
+  /** The request that `asking` announced was not sent after all. */
+  notAsking(): void {
+    this.#waitUntil = 0;
+  }
+
   /** An empty body stands for a file that does not exist. */
   received(file: SiteFile, body: Buffer, now: number, settings: ControlSettings): void {
     if (file === 'robots') this.robots = parseRobots(body, this.#userAgent);

@@ -1,19 +1,27 @@
-/** Remembers at least the last `capacity` keys, in two generations. It is cheaper than an LRU, and close enough. */
+/** A string that was cut from a page would keep the whole page in memory. */
+const copyOf = (text: string): string => Buffer.from(text).toString();
+
+/**
+ * Remembers at least the last `capacity` keys, in two generations. It is cheaper than an LRU, and close enough.
+ * Keys come in groups, since joining a group's name to each of its keys would cost more than the look-up.
+ */
 export class RecentSet {
   readonly #capacity: number;
-  #young = new Set<string>();
-  #old = new Set<string>();
+  #young = new Map<string, Set<string>>();
+  #old = new Map<string, Set<string>>();
+  #youngKeys = 0;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
   }
 
-  /** Returns whether the key is new. */
-  add(key: string): boolean {
-    if (this.#young.has(key)) return false;
-    if (this.#young.size >= this.#capacity) [this.#old, this.#young] = [this.#young, new Set()];
-    // A copy, since a key that was cut from a page would keep the whole page in memory.
-    this.#young.add(Buffer.from(key).toString());
-    return !this.#old.has(key);
+  /** Returns whether the key is new in its group. */
+  add(group: string, key: string): boolean {
+    if (this.#young.get(group)?.has(key)) return false;
+    if (this.#youngKeys++ >= this.#capacity) [this.#old, this.#young, this.#youngKeys] = [this.#young, new Map(), 1];
+    const keys = this.#young.get(group);
+    if (keys) keys.add(copyOf(key));
+    else this.#young.set(copyOf(group), new Set([copyOf(key)]));
+    return !this.#old.get(group)?.has(key);
   }
 }

@@ -27,6 +27,8 @@ export interface StageContext extends Pick<Backends, 'frontier' | 'claims' | 'wa
   hurry$: Observable<unknown>;
   /** What the sink has put in the warehouse, for alerts. */
   stored$: Subject<Stored>;
+  /** While this is set, the crawl stage starts no request. */
+  holdsFetching?: boolean;
   /** The crawl stage sets this, for the worker's heartbeat. */
   crawlLoad?: () => CrawlLoad;
 }

@@ -25,7 +25,7 @@ export async function crawl(context: StageContext): Promise<Topology> {
   const intake = new Intake(records.bus, settings, context.log);
   const health = new Health(context);
   const rates = await followRates(context);
-  const mayDispatch = () => intake.isOpen(Date.now()) && health.admits(Date.now());
+  const mayDispatch = () => !context.holdsFetching && intake.isOpen(Date.now()) && health.admits(Date.now());
   const scheduler = new Scheduler({ settings, egress, rates: rates.rows, mayDispatch });
   const { partitions } = records.bus;
   const crew = { ...context, http, scheduler, intake, health };

@@ -1,5 +1,6 @@
 import { Steps } from '../corpus/steps.ts';
 import { Archive } from '../corpus/warc/archive.ts';
+import { atItsFinalUrl } from '../frontier/links.ts';
 import type { Page } from '../schemas/records/page.ts';
 import type { Verdict } from '../schemas/records/verdict.ts';
 import type { Write } from '../schemas/topic.ts';
@@ -32,7 +33,7 @@ export async function parse({ jobs, settings }: Pick<StageContext, 'jobs' | 'set
         eachBatch(async (pages) => {
           await Promise.all([pool.ready, jobs.meet(pages.map(({ link }) => link))]);
           const writes = await stepItems(steps, await pool.parse(pages), pages);
-          await archive?.add(withoutBanned(pages, writes));
+          await archive?.add(withoutBanned(pages, writes).map(atItsFinalUrl));
           return writes;
         }, pool.threads),
       ),

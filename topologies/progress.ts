@@ -107,14 +107,18 @@ export async function readProgress(
   };
 }
 
+export const hasWork = ({ state }: JobProgress): boolean => ['crawling', 'watching', 'scheduled'].includes(state);
+
 /**
  * The parts of one reading come from different instants, and work can slip between them. So the crawl is done only if
- * two readings in a row show no work and agree. A job that waits for a time keeps it going if `waitsFor` says so.
+ * two readings in a row show no work and agree. Only the jobs that `waitsFor` names keep it going.
  */
 export function isDone(earlier: Progress | undefined, later: Progress, waitsFor: (job: string) => boolean): boolean {
   const summary = ({ jobs, lags }: Progress) => JSON.stringify([jobs, lags.filter(carriesWork)]);
-  const isBusy = ({ job, state }: JobProgress) =>
-    state === 'crawling' || ((state === 'watching' || state === 'scheduled') && waitsFor(job));
-  if (later.jobs.some(isBusy) || later.lags.some((lag) => carriesWork(lag) && lag.lag > 0)) return false;
+  if (
+    later.jobs.some((job) => hasWork(job) && waitsFor(job.job)) ||
+    later.lags.some((lag) => carriesWork(lag) && lag.lag > 0)
+  )
+    return false;
   return earlier !== undefined && summary(earlier) === summary(later);
 }

@@ -23,10 +23,10 @@ export interface ArchiveCounts {
   damaged: number;
 }
 
-function pageOf({ seed, depth, metadata, body, ...response }: Archived, { name, record }: Job): Page | undefined {
+function pageOf({ kind, seed, depth, metadata, body, ...response }: Archived, { name, record }: Job): Page | undefined {
   const url = normalizeUrl(response.url);
   if (!url) return undefined;
-  const origin = { kind: 'page', parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: '' } as const;
+  const origin = { kind, parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: '' } as const;
   const times = { found_at: response.fetched_at, modified_at: null, visit: null };
   const link = { ...origin, ...times, job: name, round: record.round, url, seed, depth, metadata };
   return { ...response, url, link, body: packBody(body) };

@@ -11,6 +11,7 @@ export interface BodyLimit extends DecodeLimit {
 }
 
 const MAX_CODINGS = 4;
+const MAX_EMPTY_STREAM_BYTES = 16;
 const SNIFFED_BYTES = 256;
 const CODING = /\b(?:gzip|deflate|br|zstd)\b/g;
 /** Types that are never gzip files in their own right, as a sitemap may be. */
@@ -26,13 +27,16 @@ async function decodeUnsigned(input: Buffer, label: string, limit: DecodeLimit):
   const looksPlain = UNCOMPRESSED.test(input.toString('latin1', 0, SNIFFED_BYTES));
   if (looksPlain && (input.length >= SNIFFED_BYTES || input.length === 0)) return input;
   const inline = label === 'br' && !looksPlain ? decodeInline(input, 'br', limit.maxBytes) : undefined;
-  if (inline) return inline;
+  if (inline?.length) return inline;
   const errors: unknown[] = [];
   for (const decoder of label === 'br' ? [unbrotli, inflate, inflateRaw] : [inflate, inflateRaw, unbrotli]) {
     try {
       const { output, consumedBytes } = await decoder(input, { ...limit, isPartial: limit.isPartial && !looksPlain });
       // Other data can start like a short stream by chance, so trailing bytes need the label's word for it.
-      const isLabelled = !looksPlain && label === (decoder === unbrotli ? 'br' : 'deflate');
+      const isLabelled =
+        !looksPlain &&
+        label === (decoder === unbrotli ? 'br' : 'deflate') &&
+        (output.length > 0 || input.length <= MAX_EMPTY_STREAM_BYTES);
       if (isLabelled || (consumedBytes === input.length && output.length > 0)) return output;
     } catch (error) {
       errors.push(error);

@@ -51,6 +51,11 @@ function forwardingFault(proxy: ProxyRoute, { head, failure }: Received): FetchE
   return new FetchError('proxy-error', `${nameOf(proxy)}: ${failure.message}`);
 }
 
+function isWhole(contentRange = ''): boolean {
+  const [, first, last, size] = /(\d+)-(\d+)\/(\d+)/.exec(contentRange) ?? [];
+  return size === undefined || Number(last) - Number(first) + 1 >= Number(size);
+}
+
 async function responseOf({ head, chunks, bytes, failure }: Received, request: HttpRequest): Promise<HttpResponse> {
   if (!head || failure?.reason === 'aborted') throw failure;
   const sent = Buffer.concat(chunks, bytes);
@@ -60,6 +65,8 @@ async function responseOf({ head, chunks, bytes, failure }: Received, request: H
     const body = await decodeBody(sent, head.headers, limit).catch(() => Buffer.alloc(0));
     return { ...head, body, wireBytes: bytes };
   }
+  if (head.status === 206 && !isWhole(head.headers['content-range']))
+    throw new FetchError('body-cut-short', 'the server sent a range, though none was asked for');
   const truncate = request.truncate === true;
   if (failure && !(truncate && failure.reason === 'body-too-large')) throw failure;
   const limit = { maxBytes: request.maxBodyBytes, truncate, isPartial: failure !== undefined };

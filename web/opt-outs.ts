@@ -35,7 +35,7 @@ const WITHHOLDING: { directive: string; rule: string; only?: Purpose }[] = [
   { directive: 'noarchive', rule: 'noarchive', only: 'archive' },
 ];
 /** These take a value after a colon, where any other name before a colon is a crawler's. */
-const VALUED_DIRECTIVE = /^(?:max-|unavailable_after)/;
+const VALUED_DIRECTIVE = /^(?:max-|unavailable_after|revisit)/;
 
 const reservationOf = (value: unknown): boolean | undefined =>
   value === 1 || value === '1' || value === true ? true : value === 0 || value === '0' ? false : undefined;

@@ -6,7 +6,7 @@ import { XmlListingReader } from './xml-listing.ts';
 
 export type { Listing, ListingEntry } from './listing.ts';
 
-const SNIFFED_BYTES = 4096;
+const SNIFFED_BYTES = 32 * 1024;
 /** Servers compress a .gz file again, and do not always say so. */
 const MAX_GZIP_LAYERS = 2;
 const CHUNK_BYTES = 64 * 1024;
@@ -15,6 +15,12 @@ const LISTING_ROOT = /^(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)$/i;
 /** What a script's warnings put before a listing does not hide it, if it was linked as one. */
 const LATE_ROOT = /<(?:urlset|sitemapindex|rss|feed)\s[^<>]*(?:xmlns|version)/;
 const URL_LINE = /^[ \t]*https?:\/\/\S/im;
+
+function isAllUrls(start: string): boolean {
+  const words = start.trim().split(/\s+/);
+  // The last may have been cut off.
+  return (words.length > 1 ? words.slice(0, -1) : words).every((word) => URL_LINE.test(word));
+}
 
 function encodingOf(start: Buffer): string {
   const marked = getBOMEncoding(start) ?? { '3c00': 'utf-16le', '003c': 'utf-16be' }[start.toString('hex', 0, 2)];
@@ -37,14 +43,14 @@ function startOf(body: Buffer, layers = MAX_GZIP_LAYERS): Buffer {
 
 /**
  * Whether a body is a sitemap or a feed, gzipped or not. Its first bytes decide, as listings are served under every
- * type. A plain list of URLs counts only if it is `expected`, that is, linked as a listing.
+ * type. Plain text counts if it is nothing but URLs, or holds some and is `expected`, that is, linked as a listing.
  */
 export function sniffListing(body: Buffer, contentType: string, expected: boolean): boolean {
   if (!expected && /^\s*<(?:!doctype )?html/i.test(body.toString('latin1', 0, 32))) return false;
   const start = startOf(body);
   const text = new TextDecoder(encodingOf(start)).decode(start);
   const root = firstElement(text);
-  if (root === undefined) return expected && !/json|pdf/i.test(contentType) && URL_LINE.test(text);
+  if (root === undefined) return !/json|pdf/i.test(contentType) && (expected ? URL_LINE.test(text) : isAllUrls(text));
   if (root.toLowerCase() === 'rdf:rdf') return text.includes('purl.org/rss/1.0');
   const isRoot = LISTING_ROOT.test(root) && text.trimStart().startsWith('<');
   return isRoot || (expected && LATE_ROOT.test(text));

@@ -11,6 +11,7 @@ async function runExport(
   const options = await optionsFrom(flags);
   const { exportCorpus } = await import('../../api/export.ts');
   const { rows, files } = await exportCorpus(file, { ...options, table, since, where, shardSize });
+  if (rows === 0 && flags.job) terminal.log.warn(`Job ${flags.job} has no such rows. weir jobs lists the jobs.`);
   const place = shardSize ? `${counted(files.length, 'shard')}, from ${files[0]?.name} on` : file;
   terminal.log.info(`Wrote ${counted(rows, table ? 'row' : 'document')} to ${place}.`);
 }

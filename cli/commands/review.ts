@@ -4,7 +4,7 @@ import { UsageError, WeirError } from '../../support/errors.ts';
 import { printable } from '../../support/plain-text.ts';
 import { counted, formatTable } from '../format.ts';
 import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
-import { print } from '../terminal.ts';
+import { print, terminal } from '../terminal.ts';
 
 const LISTED = 100;
 const TITLE_WIDTH = 50;
@@ -12,7 +12,7 @@ const TITLE_WIDTH = 50;
 type Action = 'list' | 'show' | 'accept' | 'reject';
 type ReviewFlags = Flags & { host?: string; rule?: string; all?: boolean; json?: boolean };
 
-const measured = ({ value }: HeldPage): string => String(Number(value?.toPrecision(3)));
+const measured = ({ value }: HeldPage): string => (value === null ? '-' : String(Number(value.toPrecision(3))));
 
 function describe(pages: HeldPage[], action: Action): string {
   if (pages.length === 0) return 'No such page is held for review.';
@@ -41,7 +41,9 @@ async function runReview(
   if (!(urls.length > 0 || host || rule || flags.job || all))
     throw new UsageError(`choose the pages to ${action}: give URLs, --host, --rule, --job or --all`);
   const decided = await review(action, options);
-  if (decided === 0 && urls.length > 0) throw new WeirError('no such page is held for review');
+  if (action === 'accept' && (await heldPages({ ...options, limit: 1 })).length > 0)
+    terminal.log.info('Block pages have no text to accept. To fetch them again: weir retry --cause block-page');
+  else if (decided === 0 && urls.length > 0) throw new WeirError('no such page is held for review');
   print(`${action === 'accept' ? 'Accepted' : 'Rejected'} ${counted(decided, 'page')}.`);
 }
 

@@ -1,7 +1,11 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { UsageError } from '../../support/errors.ts';
 import { printable } from '../../support/plain-text.ts';
 import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
+
+/** ClickHouse's names for what is wrong with the query itself. */
+const MISTAKE = /^(?:SYNTAX_ERROR|UNKNOWN_(?:FORMAT|TABLE|IDENTIFIER|FUNCTION))$/;
 
 async function runSql(query: string, { format, ...flags }: Flags): Promise<void> {
   const options = await optionsFrom(flags);
@@ -9,7 +13,11 @@ async function runSql(query: string, { format, ...flags }: Flags): Promise<void>
   const { withSession } = await import('../../api/session.ts');
   const { isTTY } = process.stdout;
   const chosen = String(format ?? (isTTY ? 'PrettyCompactNoEscapes' : 'TabSeparated'));
-  const output = await withSession(options, 'reader', ({ backends }) => backends.warehouse.render(sql, chosen));
+  const output = await withSession(options, 'reader', ({ backends }) => backends.warehouse.render(sql, chosen)).catch(
+    (error) => {
+      throw MISTAKE.test(error?.type ?? '') ? new UsageError(error.message) : error;
+    },
+  );
   process.stdout.write(isTTY ? printable(output.toString(), '\n\t') : output);
 }
 

@@ -8,6 +8,11 @@ const MAX_ANCHOR_LENGTH = 100;
 const REFRESH = /^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))/is;
 const FEED_TYPE = /^\s*application\/(rss|atom|rdf)\+xml/i;
 
+export function refreshTarget(value: string): string | undefined {
+  const match = REFRESH.exec(value);
+  return (match?.[1] ?? match?.[2] ?? match?.[3])?.trim();
+}
+
 /** Gathers everything on a page that leads to another. */
 export class LinkCollector {
   readonly links: PageLink[] = [];
@@ -81,8 +86,7 @@ export class LinkCollector {
   }
 
   private addRefresh(attributes: Attributes): void {
-    const match = REFRESH.exec(attributes.get(Attribute.content));
-    const href = (match?.[1] ?? match?.[2] ?? match?.[3])?.trim();
+    const href = refreshTarget(attributes.get(Attribute.content));
     if (href) this.add(href, 'refresh', attributes);
   }
 

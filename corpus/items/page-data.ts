@@ -12,10 +12,22 @@ const BREAKS = /^(?:br|p|div|li|tr|td|th|dd|dt|h\d)$/;
 /** Where a rule looks: the whole page, or one of the things that its `each` found. */
 export type Scope = { node: AnyNode } | { data: unknown };
 
+const isCents = (node: AnyNode): boolean => isTag(node) && node.name === 'sup' && /^\d\d$/.test(textOf(node));
+
+/** A price such as `19<sup>99</sup>` shows no decimal mark. The one that is put in differs from the thousands' mark. */
+function withCents(before: string, cents: string): string {
+  const end = before.slice(-5);
+  if (!/\d$/.test(end)) return before + cents;
+  return before + (/\d\.\d{3}$/.test(end) ? ',' : '.') + cents;
+}
+
 function textOf(node: AnyNode): string {
   if (isText(node)) return node.data;
   const inner = ('children' in node ? node.children : []).filter((child) => !isTag(child) || !UNSEEN.has(child.name));
-  const text = inner.map(textOf).join('');
+  const text = inner.reduce(
+    (before, child) => (isCents(child) ? withCents(before, textOf(child)) : before + textOf(child)),
+    '',
+  );
   return isTag(node) && BREAKS.test(node.name) ? ` ${text} ` : text;
 }
 
@@ -57,9 +69,15 @@ function inJsonLd(data: unknown, path: string): unknown[] {
 const mended = (script: string) =>
   script.replace(/\s+/g, ' ').replace(/(?:\/\/|\/\*)? ?(?:<!\[CDATA\[|\]\]>|^ ?<!--|--> ?$) ?(?:\*\/)?/g, '');
 
+/** An id of twenty digits would lose its last ones as a number. */
+const withLongIntegersQuoted = (json: string): string =>
+  json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+  );
+
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(/\d{16}/.test(text) ? withLongIntegersQuoted(text) : text);
   } catch {
     return undefined;
   }

@@ -7,8 +7,10 @@ export type Value = string | number | boolean;
 /** What a page holds for a field does not fit its rule. */
 export class InvalidField extends Error {}
 
-const YES = /^(?:true|yes|y|on|1|in ?stock|available)$/i;
-const NO = /^(?:false|no|n|off|0|out ?of ?stock|sold ?out|unavailable)$/i;
+// With each of schema.org's availabilities, by whether the thing can be had now.
+const YES = /^(?:true|yes|y|on|1|in ?stock|available|LimitedAvailability|OnlineOnly|InStoreOnly)$/i;
+const NO =
+  /^(?:false|no|n|off|0|out ?of ?stock|sold ?out|unavailable|Discontinued|PreOrder|PreSale|BackOrder|MadeToOrder|Reserved)$/i;
 
 function booleanIn(text: string): boolean | undefined {
   const word = text.replace(/^https?:\/\/schema\.org\//, '');

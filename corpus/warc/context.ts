@@ -6,6 +6,7 @@ export const CONTEXT_FIELD = 'Weir-Context';
 
 const context = z.object({
   fetch_id: z.string(),
+  kind: z.enum(['page', 'sitemap', 'feed']),
   seed: z.string(),
   depth: z.int32().min(0),
   metadata: z.record(z.string(), z.string()),
@@ -16,8 +17,13 @@ const context = z.object({
 export type Context = z.output<typeof context>;
 
 /** JSON in printable ASCII. */
-export function writeContext({ fetch_id, link: { seed, depth, metadata }, site_opt_out, site_reserved }: Page): string {
-  const json = JSON.stringify({ fetch_id, seed, depth, metadata, site_opt_out, site_reserved } satisfies Context);
+export function writeContext({
+  fetch_id,
+  link: { kind, seed, depth, metadata },
+  site_opt_out,
+  site_reserved,
+}: Page): string {
+  const json = JSON.stringify({ fetch_id, kind, seed, depth, metadata, site_opt_out, site_reserved } satisfies Context);
   return json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 

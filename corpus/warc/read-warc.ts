@@ -62,7 +62,15 @@ async function readResponse(fields: Headers, block: Buffer, maxBytes: number): P
 
   const own = fields[CONTEXT_FIELD.toLowerCase()];
   const fetch_id = hash('sha256', `${fields['warc-record-id']} ${date} ${url}`).slice(0, 32);
-  const foreign = { fetch_id, seed: url, depth: 0, metadata: {}, site_opt_out: null, site_reserved: false };
+  const foreign = {
+    fetch_id,
+    kind: 'page' as const,
+    seed: url,
+    depth: 0,
+    metadata: {},
+    site_opt_out: null,
+    site_reserved: false,
+  };
   const decoded = await decodeBody(body, headers, { maxBytes, truncate: false, isPartial: 'warc-truncated' in fields });
   return {
     page: { ...(own ? readContext(own) : foreign), url, status, headers, body: decoded, fetched_at: Date.parse(date) },

@@ -50,7 +50,13 @@ const UNCLEAR = new Set([
 ]);
 const GATEWAY_ERRORS = new Set(['http-502', 'http-503', 'http-504']);
 
-const isUnclear = ({ reason }: Attempt): boolean => UNCLEAR.has(reason) || GATEWAY_ERRORS.has(reason);
+/** What a proxy that forwards may answer for itself, as when a quota has run out, and a site only rarely. */
+const PROXY_REFUSALS = new Set(['http-400', 'http-401', 'http-402', 'http-405', 'http-451']);
+
+const isRefusal = ({ reason }: Pick<Attempt, 'reason'>): boolean => reason === FORBIDDEN || PROXY_REFUSALS.has(reason);
+
+const isUnclear = ({ reason }: Attempt): boolean =>
+  UNCLEAR.has(reason) || GATEWAY_ERRORS.has(reason) || PROXY_REFUSALS.has(reason);
 
 /** Whether the next attempt had better come from another address. */
 export const pointsToAddress = (attempt: Attempt): boolean =>
@@ -65,7 +71,8 @@ export function judge(facts: Case, settings: EgressSettings): Judgement {
   if (reason === 'proxy-unreachable' || reason === 'proxy-auth') return addressFailed(facts);
   if (UNCLEAR.has(reason) || (isForwarded && GATEWAY_ERRORS.has(reason) && outcome.retryAfterMs === undefined))
     return eitherFailed(facts, settings);
-  return reason === FORBIDDEN ? forbidden(facts, settings) : answered(facts, settings);
+  const isForbidden = isForwarded ? isRefusal(outcome) : reason === FORBIDDEN;
+  return isForbidden ? forbidden(facts, settings) : answered(facts, settings);
 }
 
 /** A sticky session first uses up its own failures, and the next attempt then comes from its new address. */
@@ -109,11 +116,11 @@ function eitherFailed(facts: Case, settings: EgressSettings): Judgement {
   return { outcome: { ...outcome, blame, retry: triesAnother ? 'soon' : outcome.retry }, writes, failed: true };
 }
 
-/** The address carried the answer, so a 403 never counts against it anywhere else. */
+/** A 403 never counts against an address anywhere else. The other refusals do, once another address has got through. */
 function forbidden(facts: Case, settings: EgressSettings): Judgement {
   const { outcome, host, seat, history, now } = facts;
-  const earlier = history.filter(({ reason }) => reason === FORBIDDEN);
-  const writes = [success(facts)];
+  const earlier = history.filter(isRefusal);
+  const writes = outcome.reason === FORBIDDEN ? [success(facts)] : [];
   const triesAnother = !host.forbidsAll && mayTryAnother(facts, earlier, settings);
   host.answered({ forbidden: true });
   if (triesAnother) {

@@ -3,6 +3,9 @@ import { DEFAULT_POOL, type EgressSettings, type SourceSettings } from '../../sc
 import { matches, type Selector } from '../supply/sources.ts';
 import type { Usage } from './seat.ts';
 
+export const needsPool = ({ pool, poolRegion, poolTag, poolRequired }: JobSettings): boolean =>
+  poolRequired || (pool ?? poolRegion ?? poolTag) !== undefined;
+
 /** A job draws on one sub-pool only: the one it names, or that has its name, or the first with its region and tag. */
 export function selectorOf(job: string, settings: JobSettings, sources: SourceSettings[]): Selector {
   const { poolRegion: region = '', poolTag: tag = '' } = settings;

@@ -18,6 +18,7 @@ const MAX_HOSTS = 100_000;
 export interface PoolOptions {
   settings: PoolSettings;
   settingsOf(job: string): JobSettings;
+  onLoginRefused?(address: string): void;
 }
 
 /** What jobs that use the pool alike have in common. */
@@ -146,6 +147,7 @@ export class Pool {
         },
         egress,
       );
+      if (outcome.reason === 'proxy-auth' && seat.workedAt === 0) this.#options.onLoginRefused?.(address);
       if (session) session.failures = failed ? session.failures + 1 : 0;
       if (request.isSiteFile) host.rememberFile(address, outcome, now);
       this.#wake(seat);

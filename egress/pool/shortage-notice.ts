@@ -15,13 +15,22 @@ function causeOf({ selector }: Lane, rows: ReadonlyMap<string, IpScore>): string
   return `0 of ${own.length} work (${own[0]?.address}: ${own[0]?.reason})`;
 }
 
-/** Says so when work waits for a pool that has no address in service. */
+/** Says so when work waits for a pool that has no address in service, or whose logins are wrong. */
 export class ShortageNotice {
   readonly #log: Log;
   readonly #nextAt = new Map<Lane, number>();
 
+  #nextLoginAt = 0;
+
   constructor(log: Log) {
     this.#log = log;
+  }
+
+  /** A probe that only connects cannot tell this, so the address may look well. */
+  loginRefused(address: string, now: number): void {
+    if (now < this.#nextLoginAt) return;
+    this.#nextLoginAt = now + REPEAT_MS;
+    this.#log.warn(`The proxy ${address} refuses its login. Check the user name and password.`, { address });
   }
 
   /** For a lane that has work. */

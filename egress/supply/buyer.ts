@@ -102,7 +102,8 @@ export class Buyer {
     if (this.#stopped) return;
 
     if ('error' in answer) {
-      log.warn(`Provider ${provider.name} sold nothing: ${answer.error}`, fields);
+      const hint = /^\w+:\/\/[^/?]+:\d+\/?$/.test(provider.from) ? '. If it is a proxy, leave out its scheme.' : '';
+      log.warn(`Provider ${provider.name} sold nothing: ${answer.error}${hint}`, fields);
       this.#book(afterFruitless(before, { ...answer, paid: false }, provider, Date.now()));
     } else {
       log.debug(`Bought ${answer.offers.length} addresses from ${provider.name}`, fields);

@@ -13,9 +13,10 @@ export interface Offer {
 const NAMES = {
   host: ['proxy', 'proxyurl', 'proxyaddress', 'server', 'host', 'hostname', 'ip', 'ipaddress', 'proxyip', 'address'],
   port: ['port', 'proxyport', 'httpport'],
-  username: ['username', 'user', 'login', 'account'],
-  password: ['password', 'pass', 'passwd', 'pwd'],
+  username: ['username', 'user', 'login', 'account', 'proxyusername', 'proxyuser'],
+  password: ['password', 'pass', 'passwd', 'pwd', 'proxypassword', 'proxypass'],
   scheme: ['scheme', 'protocol'],
+  type: ['type', 'proxytype'],
   region: ['region', 'countrycode', 'country'],
   expiry: ['expiresat', 'expireat', 'expiretime', 'expires', 'expire', 'deadline', 'validuntil'],
   secondsLeft: ['ttl', 'expiresin'],
@@ -54,7 +55,9 @@ export function readFields(
   const { kind, ...known } = 'route' in whole ? whole.route : { kind: defaultScheme, host };
   const parts = { username: field('username'), password: field('password'), ...known };
   const port = 'port' in known ? String(known.port) : field('port');
-  const reading = kind === 'local' ? whole : routeFrom({ ...parts, port }, field('scheme') ?? kind);
+  // A type may also be `residential` or the like.
+  const scheme = field('scheme') ?? /^(?:https?|socks\w*)$/i.exec(field('type') ?? '')?.[0] ?? kind;
+  const reading = kind === 'local' ? whole : routeFrom({ ...parts, port }, scheme);
   if ('problem' in reading) return reading;
   const secondsLeft = Number(field('secondsLeft'));
   const expiresAt = timeOf(field('expiry')) ?? (secondsLeft > 0 ? now + secondsLeft * 1000 : undefined);

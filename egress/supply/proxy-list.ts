@@ -23,10 +23,18 @@ function cellsOf(line: string, delimiter: string): string[] {
 const unwrapped = (line: string): string =>
   line.replace(/^(["'])(.*)\1[,;]*$/, '$2').replace(/^((?:.*@)?[^:]+:\d+|\w+:\/\/(?:.*@)?[^:]+:\d+)[,;]+$/, '$1');
 
+/** An array's entries are numbered like lines. */
+function readJsonList(json: unknown, scheme: Scheme, now: number): ProxyList {
+  const entries = (Array.isArray(json) ? json : [json]).map((entry) => offersInJson(entry, scheme, now));
+  const problem = { shown: 'that entry of the JSON list', problem: 'it holds no valid address' };
+  const problems = entries.flatMap((offers, index) => (offers.length > 0 ? [] : { line: index + 1, ...problem }));
+  return { offers: entries.flat(), problems };
+}
+
 /** Reads a list with a proxy on each line, a table with or without a header, or JSON. */
 export function readProxyList(text: string, scheme: Scheme, now: number): ProxyList {
   const json = parseJson(text);
-  if (json) return { offers: offersInJson(json, scheme, now), problems: [] };
+  if (json) return readJsonList(json, scheme, now);
 
   const list: ProxyList = { offers: [], problems: [] };
   let header: { names: string[]; delimiter: string } | undefined;

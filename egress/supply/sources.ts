@@ -29,7 +29,8 @@ const MAX_RETIRE_EARLY_MS = 60_000;
 function kindOf(from: string): Source['kind'] {
   const isBareLogin = /^https?:\/\/.*@[^/?@]+\/?$/i.test(from);
   if (/^https?:\/\//i.test(from) && !isBareLogin) return 'provider';
-  return /@|^local:|:\/\/|:\d/.test(from) && !existsSync(from) ? 'proxy' : 'list';
+  // What could hold a secret is read as an address, since the error for a missing file would quote it.
+  return /[@:?=]/.test(from) && !existsSync(from) ? 'proxy' : 'list';
 }
 
 function nameOf(from: string, kind: Source['kind']): string {

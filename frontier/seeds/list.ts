@@ -43,7 +43,7 @@ export function createListReader(sample: string, file: SeedFile): TextReader<See
 
 /** The addresses of a line that holds several and nothing else. */
 export function splitAddresses(text: string): string[] | undefined {
-  const parts = text.split(/[\s,;|，、]+/).filter(Boolean);
+  const parts = text.split(/[\s,;|，；、]+/).filter(Boolean);
   // In `https://a.test/list,b.md` the tail is part of the path, so a URL is followed only by URLs.
   const isAddress = (part: string) => isEvidentAddress(part) && (hasScheme(part) || !hasScheme(text));
   return parts.length > 1 && parts.every(isAddress) ? parts : undefined;
@@ -62,7 +62,7 @@ function headerLineOf(sample: string, { name, urlColumn }: SeedFile): number {
 }
 
 function seedsOfLine(line: string): SeedInput | SeedInput[] {
-  if (!/[\s,;|，、[]/.test(line)) return parseSeed(line);
+  if (!/[\s,;|，；、[]/.test(line)) return parseSeed(line);
 
   const uncommented = line.split(/\s(?:#|\/\/\s)/, 1)[0] ?? line;
   const item = uncommented.trim().replace(BULLET, '').replace(/[,;]$/, '').replace(MARKDOWN_LINK, '$1');

@@ -1,6 +1,6 @@
 import { count, duration, section, size } from './kinds.ts';
 
-const MAX_BODY_BYTES = 15 * 1024 * 1024;
+export const MAX_BODY_BYTES = 15 * 1024 * 1024;
 
 export const limits = section({
   bodySize: size()

@@ -34,6 +34,16 @@ test.each([
   ['25.12.2026', undefined],
   ['1,2,3', undefined],
   ['1万2000', undefined],
+  ['1만 2,000원', undefined],
+  ['3만원', 30_000],
+  ['1百万円', 1_000_000],
+  ['$1.2M', 1_200_000],
+  ['1,2 Mio. €', 1_200_000],
+  ['1.5k', 1500],
+  ['1.5kg', 1.5],
+  ['5m', 5],
+  ['19€99', 19.99],
+  ['$19$25', 19],
   ['on request', undefined],
 ])('%s is %s', (text, value) => expect(readNumber(text)).toBe(value));
 
@@ -58,6 +68,15 @@ test('a price is read back as each country writes it', () => {
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test('raised cents, long ids and every kind of availability are read', async () => {
+  const page = `<html><b>$19<sup>99</sup></b><i>1.299<sup>50</sup> €</i>
+    <script type="application/json">{"id": 1234567890123456789, "stock": "https://schema.org/PreOrder"}</script>`;
+  const [b, i] = ['b', 'i'].map((css) => ({ css, type: 'number' }));
+  expect(
+    await fieldsIn(page, { fields: { b, i, id: { json: 'id' }, stock: { json: 'stock', type: 'boolean' } } }),
+  ).toEqual([{ b: 19.99, i: 1299.5, id: '1234567890123456789', stock: false }]);
 });
 
 test('a rule may say which mark is the decimal one', () => {

@@ -119,6 +119,9 @@ test.each([
   ['An ONLINE Casino opened.', 'online casino', 'blocked-keyword'],
   ['Scunthorpe has casinos.', 'casino', 'kept'],
   ['这家在线赌场开业了。', '赌场', 'blocked-keyword'],
+  ['Don’t stop now.', "don't stop", 'blocked-keyword'],
+  ['The cafe\u0301 is shut.', 'café', 'blocked-keyword'],
+  ['카지노에서 만났다.', '카지노', 'blocked-keyword'],
   ['It is written in C.', 'C++', 'kept'],
   ['It is written in C++.', 'C++', 'blocked-keyword'],
 ])('"%s" with the keyword %s is %s', async (text, keywords, verdict) => {
@@ -133,12 +136,18 @@ test('a list of domains is read from a file, and matches whole labels', async ()
   };
   expect(await withList('\ufeff# adverts\r\n0.0.0.0 ample.org\r\n\r\n')).toBe('kept');
   expect(await withList('https://News.Example.org/ # spam\n')).toBe('blocked-domain');
+  expect(await withList('::1 localhost\nfe80::1%lo0 localhost\n0.0.0.0 a.test example.org\nb.test,,')).toBe(
+    'blocked-domain',
+  );
   expect(() => withList('two words')).toThrow('"two words", which is not a domain');
 });
 
 test('masking replaces addresses that name someone, and leaves their look-alikes', () => {
   expect(mask('写信给a.b+c@mail.firm.co.uk. From 8.8.4.4, or 2a00:1450::8a.', ['email', 'ip'])).toBe(
     '写信给email@example.com. From 192.0.2.1, or 2001:db8::1.',
+  );
+  expect(mask("'josé@münchen.de' o'brien@foo.ie IP:2a00:1450::8a ...8.8.4.4", ['email', 'ip'])).toBe(
+    "'email@example.com' email@example.com IP:2001:db8::1 ...192.0.2.1",
   );
   const harmless =
     'logo@2x.png, react@18.2.0, 127.0.0.1, 192.168.0.1, version 1.2.3.4, 1.2.3.4.5, 2024:10:30, std::cout';

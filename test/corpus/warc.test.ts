@@ -111,7 +111,7 @@ test('a file of another kind is refused', async () => {
 
 test('what is archived is read back, without cookies, and a full file is followed by a new one', async () => {
   const folder = scratchFolder();
-  const link = { seed: 'http://a.test/', depth: 2, metadata: { topic: '新闻\r\nX: y' } };
+  const link = { kind: 'page', seed: 'http://a.test/', depth: 2, metadata: { topic: '新闻\r\nX: y' } };
   const facts = {
     fetch_id: 'f',
     url: 'http://a.test/x',

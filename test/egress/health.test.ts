@@ -154,6 +154,21 @@ describe('blame', () => {
       ).not.toMatch(/cold|banned/);
   });
 
+  test("a proxy's own 402 is not taken for a site's answer, or for a missing robots.txt", async () => {
+    const pool = await virtualPool({
+      proxies: listOf(proxiesNamed(3)),
+      fault: (proxy, { host, path }) => {
+        if (proxy === 'p0.test' && host !== 'probe.test') return reply(402);
+        return path === '/robots.txt' ? reply(200, {}, 'User-agent: *\nDisallow: /0') : undefined;
+      },
+    });
+    pool.seed(sitePages(20, 10));
+    await pool.advance(MINUTE);
+    expect(await pool.progress()).toMatchObject({ state: 'done', fetched: 180 });
+    expect(pool.pageHits().filter(({ path }) => path === '/0')).toEqual([]);
+    expect(pool.tierOf('p0.test')).not.toBe('hot');
+  });
+
   test('wrong credentials spend no attempt of any URL', async () => {
     const pool = await virtualPool({
       proxies: listOf(proxiesNamed(3)),
@@ -163,6 +178,14 @@ describe('blame', () => {
     await pool.advance(20 * MINUTE);
     expect(await pool.progress()).toMatchObject({ state: 'crawling', failed: 0 });
     expect(pool.warnings).toContainEqual(expect.stringMatching(/^Waiting.*proxy-auth/));
+  });
+
+  test('wrong credentials are named though the probe passes', async () => {
+    const fault = (_, { host }) => (host === 'probe.test' ? undefined : { reason: 'proxy-auth', detail: 'HTTP 407' });
+    const pool = await virtualPool({ proxies: listOf(['p.test']), fault });
+    pool.seed(sitePages(1, 1));
+    await pool.advance(5000);
+    expect(pool.warnings).toEqual([expect.stringContaining('http://p.test:8080 refuses its login')]);
   });
 
   test('a gateway is not banned for the failures of its exits', async () => {

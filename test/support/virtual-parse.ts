@@ -1,6 +1,6 @@
 import { unpackBody } from '../../corpus/page-body.ts';
 import { documentId } from '../../frontier/identity.ts';
-import { movedTo } from '../../frontier/links.ts';
+import { atItsFinalUrl } from '../../frontier/links.ts';
 import { write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
 import { LinkFinder } from '../../topologies/parse/link-finder.ts';
@@ -17,7 +17,7 @@ export function virtualParse({ jobs }, delay = async () => {}) {
   const finders = new WeakMap();
 
   function parse(fetched) {
-    const page = { ...fetched, link: movedTo(fetched.link, fetched.url, fetched.link.hops) };
+    const page = atItsFinalUrl(fetched);
     const { link, url } = page;
     const job = jobs.get(link.job);
     const finder = finders.get(job) ?? finders.set(job, new LinkFinder(job)).get(job);
@@ -29,7 +29,7 @@ export function virtualParse({ jobs }, delay = async () => {}) {
     const writes = [
       ...(text ? [write(topics.documents, { link, document, fingerprints: Buffer.alloc(8) })] : []),
       verdictOn(link, { verdict: text ? 'kept' : 'no-text' }, Date.now()),
-      ...finder.listed(link, found, Date.now()).map((child) => write(topics.links, child)),
+      ...finder.listed(link, found, Date.now()),
     ];
     return watch(page, { writes, entries: () => found.map((entry) => JSON.stringify(entry)) }, job);
   }

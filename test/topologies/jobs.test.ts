@@ -5,7 +5,7 @@ import { topics } from '../../schemas/topics.ts';
 import { newJobRecord } from '../../topologies/job-table.ts';
 import { MemoryFrontier } from '../support/memory-frontier.ts';
 import { START, stopTime } from '../support/topology-driver.ts';
-import { pagesOn, plainSite, reply, virtualCrawl } from '../support/virtual-crawl.ts';
+import { gapsOf, pagesOn, plainSite, reply, virtualCrawl } from '../support/virtual-crawl.ts';
 import { pageOf, virtualParse } from '../support/virtual-parse.ts';
 
 beforeEach(stopTime);
@@ -23,6 +23,22 @@ describe('sharing', () => {
     expect(pagesOf(run, 'heavy') / pagesOf(run, 'light')).toBeCloseTo(3, 0);
   });
 
+  test.each([{ maxPages: 1 }, { maxPagesPerHost: 1 }])('a slow job that has reached %j sets no pace', async (limit) => {
+    const run = await virtualCrawl({ jobs: { slow: { maxRate: 0.5, ...limit }, fast: { maxRate: 5 } } });
+    run.seed(pagesOn('http://a.test', 5), { job: 'slow' });
+    await run.driver.advance(20_000);
+    run.seed(pagesOn('http://a.test', 20), { job: 'fast' });
+    await run.driver.advance(6000);
+    expect([pagesOf(run, 'slow'), pagesOf(run, 'fast')]).toEqual([1, 20]);
+  });
+
+  test('a job that waits for a pool holds up no other on its host', async () => {
+    const run = await virtualCrawl({ jobs: { pooled: { pool: 'eu' }, direct: {} } });
+    for (const job of ['pooled', 'direct']) run.seed(pagesOn('http://a.test', 10), { job });
+    await run.driver.advance(7000);
+    expect([pagesOf(run, 'pooled'), pagesOf(run, 'direct')]).toEqual([0, 10]);
+  });
+
   test('jobs share a busy worker by their weights, however many hosts each has', async () => {
     const run = await virtualCrawl({
       jobs: { wide: {}, narrow: { weight: 2 } },
@@ -35,6 +51,15 @@ describe('sharing', () => {
     const requests = (name) => run.hits.filter(({ host }) => host.startsWith(name)).length;
     expect(requests('narrow') / requests('wide')).toBeCloseTo(2, 0);
   });
+});
+
+test("robots.txt files that all redirect to one host keep to that host's pace", async () => {
+  const moved = reply(301, { location: 'http://hub.test/robots.txt' });
+  const answer = ({ host, path }) => (path === '/robots.txt' && host !== 'hub.test' ? moved : reply(404));
+  const run = await virtualCrawl({ answer });
+  run.seed(sites('parked', 7, 1));
+  await run.driver.advance(10_000);
+  expect(gapsOf(run.hits.filter(({ host }) => host === 'hub.test'))).toEqual(Array(6).fill(500));
 });
 
 describe('a schedule', () => {

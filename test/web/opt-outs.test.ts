@@ -22,6 +22,7 @@ test.each([
   ['noindex nofollow', false, 'noindex'],
   ['index, NOAI;noimageai', true, 'noai'],
   ['noimageai, max-image-preview: none', true, undefined],
+  ['revisit-after: 7 days, noai', true, 'noai'],
   ['otherbot: noindex, nofollow', true, undefined],
   ['otherbot: noindex, Weir: nofollow, noai', false, 'noai'],
   ['unavailable_after: Friday, 25-Jun-2100 15:00:00 GMT, noindex', true, 'noindex'],

@@ -117,8 +117,14 @@ test.each([
   '',
 ])('%j is no listing', (body) => expect(sniffListing(Buffer.from(body), '', true)).toBe(false));
 
-test('text is a listing only if it was linked as one', () => {
-  expect(sniffListing(Buffer.from(`${SITE}/a\n`), 'text/plain', false)).toBe(false);
+test('text is a listing if it is all URLs, or has some and was linked as one', () => {
+  const sniff = (text, expected) => sniffListing(Buffer.from(text), 'text/plain', expected);
+  expect(sniff(`${SITE}/a\n${SITE}/b\n`, false)).toBe(true);
+  expect([true, false].map((expected) => sniff(`See\n${SITE}/a\n`, expected))).toEqual([true, false]);
+});
+
+test('a long comment does not hide a sitemap', () => {
+  expect(sniffListing(Buffer.from(`<!-- ${'licence '.repeat(2000)} --><urlset>`), '', false)).toBe(true);
 });
 
 test('no input throws, and every entry is a web URL', () => {

@@ -1,10 +1,10 @@
 import type { SiteFileErrand } from '../../frontier/errand.ts';
 import { noteOn } from '../../frontier/settlement.ts';
-import { SITE_FILE_PATHS } from '../../frontier/site.ts';
+
 import { normalizeUrl } from '../../frontier/url.ts';
 import { write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
-import { hostOf } from '../../support/hosts.ts';
+
 import { withCookies } from '../../web/cookies.ts';
 import { fromUtf16 } from '../../web/unicode-file.ts';
 import type { StageContext } from '../context.ts';
@@ -15,9 +15,9 @@ const MAX_HOPS = 8;
 const NO_FILE = Buffer.alloc(0);
 const NOTABLE_DELAY_MS = 30_000;
 
-/** robots.txt may lead anywhere. tdmrep.json is followed only to itself, since many sites send unknown paths home. */
-const mayFollow = ({ kind, host, hops }: SiteFileErrand, target: string): boolean =>
-  hops < MAX_HOPS && (kind === 'robots' || (hostOf(target) === host.name && target.endsWith(SITE_FILE_PATHS.tdmrep)));
+/** robots.txt may lead anywhere. tdmrep.json is followed only to other JSON, since many sites send unknown paths home. */
+const mayFollow = ({ kind, hops }: SiteFileErrand, target: string): boolean =>
+  hops < MAX_HOPS && (kind === 'robots' || new URL(target).pathname.endsWith('.json'));
 
 /** Tells a site what came of asking for its robots.txt or tdmrep.json. */
 export function concludeSiteFile(
@@ -33,7 +33,7 @@ export function concludeSiteFile(
 
   if (target && mayFollow(errand, target)) {
     const cookies = withCookies(errand.cookies, url, response?.headers['set-cookie']);
-    host.followUps.push({ kind, site, host, job, guessed, url: target, hops: hops + 1, cookies });
+    host.followUps.add({ kind, site, host, job, guessed, url: target, hops: hops + 1, cookies });
   } else if (outcome.kind === 'ok' || (isAbsent && isSiteAnswer)) {
     const body = outcome.kind === 'ok' && response ? response.body : NO_FILE;
     site.received(kind, body, endedAt, settings.control);

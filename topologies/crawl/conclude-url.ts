@@ -1,6 +1,6 @@
 import { type Outcome, spendsAttempt } from '../../control/outcome.ts';
 import { mayRetry, retryDelayMs } from '../../control/retry.ts';
-import { packBody } from '../../corpus/page-body.ts';
+
 import { forgottenBy } from '../../frontier/bans.ts';
 import type { Dismissal, UrlErrand } from '../../frontier/errand.ts';
 import { childOf, isSeed, movedTo, refusalsFor } from '../../frontier/links.ts';
@@ -19,6 +19,8 @@ import { withdrawEarlierVersion } from '../withdrawals.ts';
 import { concludeLapse } from './conclude-lapse.ts';
 import { concludeVisit } from './conclude-visit.ts';
 import type { Conclusion, Exchange } from './conclusion.ts';
+
+import { cargoOf } from './page-cargo.ts';
 
 const MAX_HISTORY = 20;
 
@@ -110,8 +112,14 @@ const failed = (
   now: number,
 ) => ending(errand, 'failed', ...failedUrl(errand.ticket.link, { stage: 'crawl', reason, detail, history }, now));
 
-function fetched(errand: UrlErrand, exchange: Exchange, { status, headers, body }: HttpResponse): Conclusion {
+function fetched(errand: UrlErrand, exchange: Exchange, response: HttpResponse): Conclusion {
   const { ticket, job, site, url } = errand;
+  const { status, headers } = response;
+  const body = cargoOf(errand, response);
+  if (!body) {
+    const cause = { reason: 'body-too-large', detail: `the body has ${response.body.length} bytes` };
+    return failed(errand, cause, ticket.history, exchange.endedAt);
+  }
   // A site's cookies are secrets, and nothing after the fetch needs them.
   const { 'set-cookie': _, ...storedHeaders } = headers;
   const writes = [
@@ -121,7 +129,7 @@ function fetched(errand: UrlErrand, exchange: Exchange, { status, headers, body 
       url,
       status,
       headers: storedHeaders,
-      body: packBody(body),
+      body,
       site_opt_out: site.robots?.optOut(url, job.settings.purpose) ?? null,
       site_reserved: site.tdmRep?.reserves(url) ?? false,
       fetched_at: exchange.endedAt,
@@ -174,7 +182,7 @@ function redirected(errand: UrlErrand, exchange: Exchange, { headers }: HttpResp
   const cookies = withCookies(errand.cookies, url, headers['set-cookie']);
   const { pathname, search } = new URL(headers.location ?? '', url);
   const sendAs = site.origin + pathname + search;
-  host.followUps.push({ kind: 'url', host, site, job, ticket, url: target, sendAs, hops, cookies });
+  host.followUps.add({ kind: 'url', host, site, job, ticket, url: target, sendAs, hops, cookies });
   return { writes: [] };
 }
 

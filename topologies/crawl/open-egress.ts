@@ -1,4 +1,5 @@
 import { directEgress, type Egress } from '../../egress/egress.ts';
+import { needsPool } from '../../egress/pool/job-plan.ts';
 import type { StageContext } from '../context.ts';
 
 /** The pool if this worker has one, and else the machine's own address. */
@@ -11,8 +12,7 @@ export async function openEgress(context: StageContext): Promise<Egress> {
     ...directEgress,
     take(request, now) {
       const { job } = request;
-      const { pool, poolRegion, poolTag, poolRequired } = jobs.get(job).settings;
-      if (!poolRequired && (pool ?? poolRegion ?? poolTag) === undefined) return directEgress.take(request, now);
+      if (!needsPool(jobs.get(job).settings)) return directEgress.take(request, now);
       if (!warned.has(job))
         log.warn(`Job ${job} waits: it needs a proxy pool, and this worker has no --proxies`, { job });
       warned.add(job);

@@ -21,6 +21,7 @@ import { concludeDismissal, concludeUrl } from './conclude-url.ts';
 import type { Conclusion } from './conclusion.ts';
 import type { Health } from './health.ts';
 import type { Intake } from './intake.ts';
+import { maxBytesFor } from './page-cargo.ts';
 
 export interface Crew extends Pick<StageContext, 'workerId' | 'settings' | 'log'> {
   http: Http;
@@ -48,9 +49,10 @@ function requestFor(errand: RequestTask): HttpRequest {
     timeoutMs,
     signal: host.partition.signal,
     route: exit.route,
-    maxBodyBytes: isSiteFile ? MAX_ROBOTS_BYTES : job.settings.limits.bodySize,
+    maxBodyBytes: errand.kind === 'url' ? maxBytesFor(errand) : MAX_ROBOTS_BYTES,
     truncate: isSiteFile,
-    wants: isSiteFile ? undefined : isReadable,
+    // Listings are served under every type.
+    wants: link?.kind === 'page' ? isReadable : undefined,
   };
 }
 

@@ -1,11 +1,15 @@
 import type { PageContent, PageLink } from '../../corpus/page-content.ts';
 import type { Job } from '../../frontier/job.ts';
 import { childOf, type Found, isSeed, movedTo, refusalsFor } from '../../frontier/links.ts';
+import { trapOf } from '../../frontier/traps.ts';
 import { normalizeUrl } from '../../frontier/url.ts';
 import type { Link } from '../../schemas/records/link.ts';
+import { type Write, write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
 import { hostOf, originOf } from '../../support/hosts.ts';
 import { RecentSet } from '../../support/recent-set.ts';
 import { hasUnreadableExtension } from '../../web/media-types.ts';
+import { verdictOn } from '../reports.ts';
 
 const REMEMBERED_LINKS = 100_000;
 
@@ -26,20 +30,21 @@ export class LinkFinder {
     this.job = job;
   }
 
-  onPage(parent: Link, { links, base, charset }: PageContent, now: number): Link[] {
+  onPage(parent: Link, { links, base, charset }: PageContent, now: number): Write[] {
     const { maxDepth = Infinity, sitemaps } = this.job.settings;
     const refuses = refusalsFor(this.job, parent.seed);
     const moved = links
       .filter(({ kind }) => kind === 'refresh')
-      .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses));
+      .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses))
+      .map((link) => write(topics.links, link));
     if (parent.depth >= maxDepth) return moved;
 
-    const setting = `${this.#standingOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)} `;
+    const setting = `${this.#standingOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)}`;
     const isNew = ({ href, kind, nofollow }: PageLink) =>
       !nofollow &&
       kind !== 'refresh' &&
       (sitemaps || kind === 'page') &&
-      (!isAnchored(href) || this.#dealtWith.add(setting + href));
+      (!isAnchored(href) || this.#dealtWith.add(setting, href));
     const found = links.filter(isNew).flatMap(({ href, kind, anchor }): Found[] => {
       const url = normalizeUrl(href, base, charset);
       return url && url !== parent.url && kind !== 'refresh' ? [{ url, kind, anchor }] : [];
@@ -47,21 +52,29 @@ export class LinkFinder {
     return [...moved, ...this.listed(parent, found, now)];
   }
 
-  /** For links that are already resolved, such as a sitemap's. */
-  listed(parent: Link, found: Found[], now: number): Link[] {
-    const { maxDepth = Infinity, maxAge = Infinity, revisit } = this.job.settings;
+  /** For links that are already resolved, such as a sitemap's. One that looks like a trap gets a verdict instead. */
+  listed(parent: Link, found: Found[], now: number): Write[] {
+    const { maxDepth = Infinity, maxAge = Infinity, revisit, limits } = this.job.settings;
     if (parent.depth >= maxDepth) return [];
-    const refuses = refusalsFor(this.job, parent.seed);
+    const outOfScope = this.job.scopeFrom(parent.seed);
     const host = hostOf(parent.url);
     // Scope and patterns are about pages. A site's own sitemaps and feeds are the way to those, wherever they lie.
     const isWanted = ({ url, kind }: Found) =>
-      (kind !== 'page' && hostOf(url) === host) || (!refuses(url) && !hasUnreadableExtension(url));
+      (kind !== 'page' && hostOf(url) === host) || (!outOfScope(url) && !hasUnreadableExtension(url));
     // A new date is news to a job that revisits, though the link is not.
     const isNews = ({ url, modifiedAt }: Found) =>
-      this.#dealtWith.add(`${this.#standingOf(parent)} ${url} ${(revisit && modifiedAt) || ''}`);
+      this.#dealtWith.add(this.#standingOf(parent), revisit && modifiedAt ? `${url} ${modifiedAt}` : url);
     return found
       .filter((link) => now - (link.modifiedAt ?? now) <= maxAge && isWanted(link) && isNews(link))
-      .map((link) => childOf(parent, link, now));
+      .map((link) => {
+        const detail = trapOf(link.url, { maxUrlLength: limits.urlLength });
+        if (!detail) return write(topics.links, childOf(parent, link, now));
+        return verdictOn(
+          { job: parent.job, url: link.url.slice(0, limits.urlLength + 1) },
+          { verdict: 'trap', detail },
+          now,
+        );
+      });
   }
 
   /** Links from parents of the same standing are interchangeable. Depth matters only under a limit. */

@@ -1,14 +1,15 @@
+import { withHeaderLinks } from '../../corpus/header-links.ts';
 import type { ItemReader } from '../../corpus/items/read-items.ts';
 import type { Judge } from '../../corpus/judge.ts';
 import { unpackBody } from '../../corpus/page-body.ts';
 import { UnreadablePage } from '../../corpus/page-content.ts';
 import { readPage } from '../../corpus/read-page.ts';
-import { movedTo } from '../../frontier/links.ts';
+import { atItsFinalUrl } from '../../frontier/links.ts';
 import { normalizeUrl } from '../../frontier/url.ts';
-import type { Link } from '../../schemas/records/link.ts';
+
 import type { Page } from '../../schemas/records/page.ts';
-import { type Write, write } from '../../schemas/topic.ts';
-import { topics } from '../../schemas/topics.ts';
+import type { Write } from '../../schemas/topic.ts';
+
 import { messageOf } from '../../support/errors.ts';
 import { readListing, sniffListing } from '../../web/sitemaps.ts';
 import { milestoneOf } from '../milestones.ts';
@@ -17,8 +18,6 @@ import { itemWrites } from './items.ts';
 import type { LinkFinder } from './link-finder.ts';
 import { outcomeOf, rule } from './outcome.ts';
 import { type Reading, watch } from './watch.ts';
-
-const publishable = (links: Link[]): Write[] => links.map((link) => write(topics.links, link));
 
 /** What a thread keeps for each job. */
 export interface JobTools {
@@ -29,7 +28,7 @@ export interface JobTools {
 
 /** All that follows from one page. A page that cannot be read gives a dead letter. */
 export async function parsePage(fetched: Page, tools: JobTools, now: number): Promise<Write[]> {
-  const page = { ...fetched, link: movedTo(fetched.link, fetched.url, fetched.link.hops) };
+  const page = atItsFinalUrl(fetched);
   try {
     const body = unpackBody(page.body);
     const isListing = sniffListing(body, page.headers['content-type'] ?? '', page.link.kind !== 'page');
@@ -54,7 +53,7 @@ async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now:
   });
   const detail = truncated ? 'cut off at limits.sitemapSize or limits.sitemapEntries' : '';
   const writes = [
-    ...publishable(finder.listed(page.link, found, now)),
+    ...finder.listed(page.link, found, now),
     rule(page, { verdict: kind, value: entries.length, detail }, now),
   ];
   return { writes, entries: () => found.map(({ url, modifiedAt }) => `${url} ${modifiedAt}`) };
@@ -69,7 +68,8 @@ async function parseContent(
   const { link, url, headers } = page;
   const { settings } = finder.job;
   const source = { url, contentType: headers['content-type'] ?? '', body };
-  const content = await readPage(source, { maxNesting: settings.limits.nesting, maxLinks: settings.limits.links });
+  const read = await readPage(source, { maxNesting: settings.limits.nesting, maxLinks: settings.limits.links });
+  const content = withHeaderLinks(read, headers, url);
   const signals = { headers, siteOptOut: page.site_opt_out, siteReserved: page.site_reserved };
   const judgement = judge.judge(url, content, signals);
   const items = judgement.ban ? [] : itemReader.read(source, content);
@@ -78,7 +78,7 @@ async function parseContent(
   const writes = [
     outcome,
     ...itemWrites(page, items, now),
-    ...publishable(judgement.follow ? finder.onPage(link, content, now) : []),
+    ...(judgement.follow ? finder.onPage(link, content, now) : []),
   ];
   return { writes, entries: () => content.links.map(({ href }) => href) };
 }

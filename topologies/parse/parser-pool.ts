@@ -30,7 +30,7 @@ export class ParserPool {
     this.threads = threads;
     this.#jobs = jobs;
     this.#pool = new Piscina({
-      filename: new URL('./parser-thread.js', import.meta.url).href,
+      filename: new URL('./parser-entry.cjs', import.meta.url).href,
       minThreads: threads,
       maxThreads: threads,
       workerData: { blockFiles },

@@ -28,7 +28,7 @@ const validator = (value = ''): string => (value.length <= MAX_VALIDATOR_LENGTH 
 export function watch({ link, headers, fetched_at }: Page, { writes, entries }: Reading, { settings }: Job): Write[] {
   if (settings.revisit === undefined && !link.visit) return writes;
   const [draft] = valuesOn(topics.documents, writes);
-  const verdicts = valuesOn(topics.verdicts, writes).map(({ verdict }) => verdict);
+  const verdicts = valuesOn(topics.verdicts, writes).flatMap(({ url, verdict }) => (url === link.url ? verdict : []));
   const items = valuesOn(topics.items, writes).map(({ fields }) => fields);
   const said = digestOf([draft?.document.title, draft?.document.content_hash, verdicts, items]);
   const listing = (!draft && items.length === 0) || isSeed(link);

@@ -14,8 +14,12 @@ const TICK_MS = 500;
 export async function pooledEgress(context: StageContext): Promise<Egress> {
   const { settings, jobs, records, log, workerId } = context;
   const keyring = keyringOf(context);
-  const pool = new Pool({ settings, settingsOf: (job) => jobs.get(job).settings });
   const notice = new ShortageNotice(log);
+  const pool = new Pool({
+    settings,
+    settingsOf: (job) => jobs.get(job).settings,
+    onLoginRefused: (address) => notice.loginRefused(address, Date.now()),
+  });
   const rows = new Map<string, IpScore>();
   let { listed } = keyring;
   let sending = false;
