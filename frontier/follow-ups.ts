@@ -19,7 +19,7 @@ export class FollowUps {
     this.#stalls ??= new Map();
     this.#stalls.set(errand.job.name, until);
     // Jobs share a site's files, so another may fetch them in its place.
-    if (errand.kind === 'url') this.putBack(errand);
+    if (errand.kind === 'url' || errand.hops > 0) this.putBack(errand);
     else errand.site.notAsking();
   }
 

@@ -1,7 +1,14 @@
 import { getDomain } from 'tldts';
 
+// Links come in runs from one host.
+let last = { hostname: '', domain: '' };
+
 /** The registrable domain, or the host itself if it has none. Tenants of one platform (`*.github.io`) share one. */
-export const domainOf = (hostname: string): string => getDomain(hostname, { extractHostname: false }) ?? hostname;
+export function domainOf(hostname: string): string {
+  if (hostname !== last.hostname)
+    last = { hostname, domain: getDomain(hostname, { extractHostname: false }) ?? hostname };
+  return last.domain;
+}
 
 /** The host name without its port. An IPv6 literal keeps its brackets, as in `URL.hostname`. */
 export function hostOf(normalized: string): string {

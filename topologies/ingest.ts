@@ -16,8 +16,24 @@ function linksOf(seed: Seed, jobs: JobBook, now: number): Link[] {
   const { url, bare, job = DEFAULT_JOB, priority = 0, metadata } = checkSeed(seed);
   const { round, record, settings } = jobs.get(job);
   if (record.removed) throw new WeirError(`job ${job} has been removed: weir seed starts it again`);
-  const origin = { seed: url, parent: null, anchor: '', depth: 0, hops: 0, found_at: now, modified_at: null };
-  const link: Link = { job, url, kind: 'page', bare, priority, metadata, round, again: '', visit: null, ...origin };
+  const link: Link = {
+    job,
+    url,
+    kind: 'page',
+    seed: url,
+    parent: null,
+    anchor: '',
+    depth: 0,
+    hops: 0,
+    bare,
+    priority,
+    metadata,
+    round,
+    again: '',
+    found_at: now,
+    modified_at: null,
+    visit: null,
+  };
   return settings.schedule ? [link, { ...link, round: record.round, again: STANDING }] : [link];
 }
 

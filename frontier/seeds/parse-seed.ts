@@ -58,7 +58,12 @@ export function checkSeed(value: unknown): SeedInput {
   if (typeof url !== 'string') throw new WeirError('"url" must be a string');
   if (!isAbsent(metadata) && !isRecord(metadata)) throw new WeirError('"metadata" must be an object');
 
-  const seed: SeedInput = { ...requireAddress(url), metadata: asText({ ...others, ...(metadata || {}) }) };
+  const address = requireAddress(url);
+  const seed: SeedInput = {
+    url: address.url,
+    bare: address.bare,
+    metadata: asText({ ...others, ...(metadata || {}) }),
+  };
   if (!isAbsent(job)) {
     seed.job = jobOf(job);
     if (seed.job === undefined)

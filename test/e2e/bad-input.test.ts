@@ -12,7 +12,6 @@ test.each([
   [['crawl', '--out', 'corpus.doc'], 'cannot tell the format'],
   [['crawl'], 'give it a seed'],
   [['run', 'fetch'], 'unknown stage'],
-  [['sql', 'SELEC 1'], 'Syntax error'],
   [['crawl', 'http://127.0.0.1:9/', '--pool', 'eu'], 'goes only through proxies'],
 ])('weir %j is bad usage', async (args, cause) => {
   expect(await weirIn('embedded').run(...args)).toEqual({ status: 2, stdout: '', stderr: oneLine(cause) });

@@ -16,7 +16,7 @@ test('pages are reached by every kind of pointer, and reprocessing gives the sam
     '/start': answering(302, { location: '/moved' }),
     '/large': answering(200, { 'content-type': 'application/zip' }, `<urlset>${padding}</urlset>`),
     '/list': answering(200, { 'content-type': 'text/plain' }, `Our pages:\n${at('/from-list')}\n`),
-    '/urls.txt': answering(200, { 'content-type': 'text/plain' }, `${at('/from-seed')}\n${at('/a/a/a/b/b/b/b/b')}\n`),
+    '/urls.txt': answering(200, { 'content-type': 'text/plain' }, `${at('/from-seed')}\n${at('/up/up/up/up/up')}\n`),
     '/refresh': answering(200, { refresh: '0; url=/refreshed' }, ''),
     '/part': answering(206, { 'content-range': 'bytes 0-99/99999' }, article(8)),
     '/large.xml': answering(200, {}, 'text '.repeat(3_000_000)),
@@ -37,7 +37,7 @@ test('pages are reached by every kind of pointer, and reprocessing gives the sam
     { url: at('/large.xml'), reason: 'body-too-large' },
     { url: at('/part'), reason: 'body-cut-short' },
   ]);
-  expect(await weir.sql("SELECT url FROM verdicts WHERE verdict = 'trap'")).toEqual([{ url: at('/a/a/a/b/b/b/b/b') }]);
+  expect(await weir.sql("SELECT url FROM verdicts WHERE verdict = 'trap'")).toEqual([{ url: at('/up/up/up/up/up') }]);
 
   const archives = readdirSync(join(weir.folder, 'warc')).map((name) => join('warc', name));
   await weir.run('reprocess', ...archives, '--data', 'again', ...options, 'again.jsonl');

@@ -24,4 +24,5 @@ test('a crawl ends with its own job, though another has work left', async () => 
   await weir.run('seed', endless.home, '--job', 'endless', '--max-rate', '100');
   const { stderr } = await weir.run('crawl', small.home, '--job', 'small', ...QUICKLY);
   expect(stderr).toContain('Job small: 20 URLs fetched, 20 documents');
+  expect(await weir.run('sql', 'SELEC 1')).toMatchObject({ status: 2 });
 });

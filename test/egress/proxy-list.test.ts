@@ -20,6 +20,7 @@ test.each([
   ['192.0.2.1;8080;ann;pw', LOGIN],
   ['Username,Password,Country,IP,Port\nann,pw,de,192.0.2.1,8080', LOGIN],
   ['[{"ip":"192.0.2.1","port":8080,"user":"ann","pass":"pw"}]', LOGIN],
+  ['ip,port,type,Proxy Username,Proxy Password\n192.0.2.1,8080,socks5,ann,pw', { ...LOGIN, kind: 'socks5' }],
   ['HTTP://ann:pw@192.0.2.1:8080/', LOGIN],
   ['http://ann:p%40w@192.0.2.1:8080', { ...LOGIN, password: 'p@w' }],
   ['http://ann:12#x%@192.0.2.1:8080', { ...LOGIN, password: '12#x%' }],
