@@ -17,12 +17,13 @@ import { until } from '../dist/support/wait.js';
 import { crawl } from '../dist/topologies/crawl.js';
 import { JobTable, newJobRecord } from '../dist/topologies/job-table.js';
 
+import { lingerMs } from '../dist/topologies/runner/stage-runner.js';
+
 const URLS_A_HOST = 100;
 /** A host's URLs come this many at a time, as pages bring links. */
 const LINKS_A_PAGE = 20;
 const BATCH = 1000;
-/** As the stage runner gathers outputs. */
-const LINGER_MS = 15;
+
 const UNPACED = { maxRate: 1e6, maxConnections: 8 };
 const PAGE = { status: 200, headers: { 'content-type': 'text/html' }, body: Buffer.alloc(0), wireBytes: 0 };
 const NO_FILE = { ...PAGE, status: 404 };
@@ -81,7 +82,7 @@ function withStage(data, { paused, get }, use) {
     const input = { from: (topic) => (topic === topics.links ? link$ : NEVER), assignment$, full$: NEVER };
     stage
       .build(input)
-      .pipe(batch({ maxWaitMs: LINGER_MS }))
+      .pipe(batch({ maxWaitMs: lingerMs }))
       .subscribe((outputs) => {
         for (const { receipts } of outputs) for (const redeem of receipts) redeem();
       });

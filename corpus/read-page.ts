@@ -15,17 +15,20 @@ type Reading = Pick<PageContent, 'format' | 'charset' | 'text'> & Partial<PageCo
 export async function readPage(source: PageSource, limits = DEFAULT_PAGE_LIMITS): Promise<PageContent> {
   const reading = await readByFormat(source, limits);
   const { language, score } = await identifyLanguage(reading.text);
+  // Spelled out, since a spread in the middle of an object is slow in Node 20.
   return {
-    base: source.url,
-    links: [],
-    metaTags: [],
-    title: '',
-    author: null,
-    publishedAt: null,
-    canonicalUrl: null,
-    license: null,
+    format: reading.format,
+    charset: reading.charset,
+    text: reading.text,
+    base: reading.base ?? source.url,
+    links: reading.links ?? [],
+    metaTags: reading.metaTags ?? [],
+    title: reading.title ?? '',
+    author: reading.author ?? null,
+    publishedAt: reading.publishedAt ?? null,
+    canonicalUrl: reading.canonicalUrl ?? null,
+    license: reading.license ?? null,
     signs: reading.signs ?? signsOfText(reading.text),
-    ...reading,
     language,
     languageScore: score,
     wordCount: countWords(reading.text),

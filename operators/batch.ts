@@ -1,8 +1,8 @@
 import { NEVER, Observable, type OperatorFunction } from 'rxjs';
 
 export interface BatchOptions<Item> {
-  /** The longest that the first item of a batch waits. */
-  maxWaitMs: number;
+  /** The longest that the first item of a batch waits. A function gets the size of the batch before. */
+  maxWaitMs: number | ((lastSize: number) => number);
   maxWeight?: number;
   weigh?: (item: Item) => number;
   /** Each of its values releases the open batch early. */
@@ -16,12 +16,13 @@ export function batch<Item>(options: BatchOptions<Item>): OperatorFunction<Item,
     new Observable((subscriber) => {
       let items: Item[] = [];
       let weight = 0;
+      let lastSize = 0;
       let timer: NodeJS.Timeout | undefined;
 
       function release() {
         const full = items;
         clearTimeout(timer);
-        [items, weight, timer] = [[], 0, undefined];
+        [items, weight, timer, lastSize] = [[], 0, undefined, full.length];
         if (full.length > 0) subscriber.next(full);
       }
 
@@ -32,7 +33,7 @@ export function batch<Item>(options: BatchOptions<Item>): OperatorFunction<Item,
           items.push(item);
           weight += weigh(item);
           if (weight >= maxWeight) release();
-          else timer ??= setTimeout(release, maxWaitMs);
+          else timer ??= setTimeout(release, typeof maxWaitMs === 'number' ? maxWaitMs : maxWaitMs(lastSize));
         },
         error: (error) => subscriber.error(error),
         complete() {

@@ -8,6 +8,7 @@ import { topics } from '../../schemas/topics.ts';
 import type { Stored } from '../context.ts';
 
 const MAX_PATTERNS = 50_000;
+const EMPTY = new Set(['no-text', 'script-shell']);
 
 /**
  * Feeds what the sink stores to the watch. Verdicts are keyed by domain, so each host has one watcher in a fleet.
@@ -24,7 +25,7 @@ export function watchYield(watch: CollapseWatch): (stored: Stored) => void {
         if (kind !== 'kept' && kind !== 'dropped') continue;
         const pattern = `${job} ${host} ${patternOf(url)}`;
         if (kind === 'kept') fruitful.set(pattern, true);
-        if (fruitful.has(pattern)) watch.saw(job, host, 'kept', Number(kind === 'kept'), now);
+        if (fruitful.has(pattern) || EMPTY.has(verdict)) watch.saw(job, host, 'kept', Number(kind === 'kept'), now);
       }
     } else if (topic === topics.corpus) {
       for (const { job, host, word_count } of values as Document[])

@@ -23,8 +23,8 @@ import { decodeDelivery } from './decode-delivery.ts';
 
 const MAX_OPEN_BYTES = 16 * 1024 * 1024;
 const DEFAULT_BATCH_SIZE = 2000;
-/** Outputs wait this long for company, since a publish costs much the same for one record as for a hundred. */
-const LINGER_MS = 15;
+/** A publish costs much the same for one record as for a hundred, so a busy stage's outputs wait for company. */
+export const lingerMs = (lastOutputs: number): number => Math.min(60, Math.max(10, 8 * (lastOutputs - 1)));
 
 const NO_CONSUMER: Consumer = { pause() {}, resume() {}, close: async () => {} };
 
@@ -122,7 +122,7 @@ export async function runStage(
   const endInlets = { complete: () => inlets.forEach(({ batch$ }) => void batch$.complete()) };
 
   const flow = lastValueFrom(
-    merge(output$, intake$.pipe(tap(endInlets))).pipe(batch({ maxWaitMs: LINGER_MS }), mergeMap(publish)),
+    merge(output$, intake$.pipe(tap(endInlets))).pipe(batch({ maxWaitMs: lingerMs }), mergeMap(publish)),
     { defaultValue: undefined },
   );
 
