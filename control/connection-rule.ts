@@ -20,7 +20,7 @@ export interface ConnectionState {
   slowRequests: number;
 }
 
-export type ConnectionReason = 'slow-start' | 'too-many-connections' | 'latency' | 'probe' | 'remeasure';
+export type ConnectionReason = 'slow-start' | 'too-many-connections' | 'latency' | 'return' | 'probe' | 'remeasure';
 type Move = [ConnectionState, ConnectionReason?];
 
 export const startingConnections = (connections: number): ConnectionState => ({
@@ -49,13 +49,20 @@ export function narrow(state: ConnectionState, to: number, now: number, settings
   return { ...state, connections, tooMany: connections + 1, widenAt, widenPatience, slowRequests: 0 };
 }
 
-const ascending = (values: number[]) => values.sort((a, b) => a - b);
+/** The base may itself have been measured in a queue. One window at half the connections measures it anew. */
+const dip = (state: ConnectionState): ConnectionState =>
+  state.connections > 1 ? { ...state, connections: Math.ceil(state.connections / 2), baseMs: 0 } : state;
 
-const medianMs = (pages: Sample[]): number => quantile(ascending(pages.map(({ latencyMs = 0 }) => latencyMs)), 0.5);
+/** Ascending, less the worker's own delay. That is only an upper bound, so `leastShare` of each latency stays. */
+const latenciesOf = (pages: Sample[], leastShare: number): number[] =>
+  pages
+    .map(({ latencyMs = 0, pacing }) => Math.max(latencyMs - pacing.own_delay_ms, latencyMs * leastShare))
+    .sort((a, b) => a - b);
+
+const medianMs = (pages: Sample[]): number => quantile(latenciesOf(pages, 0.5), 0.5);
 
 /** A queue delays every request. A heavy page or a slow proxy delays only some, and leaves the lower quartile alone. */
-const queuedMs = (pages: Sample[]): number =>
-  quantile(ascending(pages.map(({ latencyMs = 0, pacing }) => latencyMs - pacing.own_delay_ms)), 0.25);
+const queuedMs = (pages: Sample[]): number => quantile(latenciesOf(pages, 0), 0.25);
 
 function baseAfter(baseMs: number, pages: Sample[]): number {
   if (pages.length === 0) return baseMs;
@@ -88,7 +95,7 @@ export function nextConnections(
       const open = overlapping.reduce((most, { pacing }) => Math.max(most, pacing.open), 0);
       // By Little's law, this many would give the same throughput with no queue.
       const enough = Math.round(open * Math.max(0.5, seen.baseMs / latencyMs));
-      return [narrow(seen, Math.min(enough, open - 1), now, settings), 'latency'];
+      return [dip(narrow(seen, Math.min(enough, open - 1), now, settings)), 'latency'];
     }
   }
 
@@ -98,10 +105,13 @@ export function nextConnections(
     const widenAt = now + settings.probeAfter;
     return [{ ...seen, connections: Math.ceil(connections / 2), tooMany: 0, baseMs: 0, widenAt }, 'remeasure'];
   }
+
   // Delay that may be the worker's own cuts nothing, but more connections would not cure it either.
   const isQuick = seen.slowRequests === 0 && medianMs(overlapping) <= slowMs;
   const isWell = isQuick && !samples.some(({ signal }) => asksToSlow(signal));
-  if (!isWell || now < state.widenAt || !wasBinding(samples, 'connections', connections)) return [seen];
+  if (!isWell || !wasBinding(samples, 'connections', connections)) return [seen];
+  if (connections < tooMany - 1) return [{ ...seen, connections: tooMany - 1 }, 'return'];
+  if (now < state.widenAt) return [seen];
   if (tooMany === 0) return [{ ...seen, connections: connections * 2 }, 'slow-start'];
   // Once the number that was too many has been served well, the host has changed, or it never was too many.
   const past = connections - tooMany;

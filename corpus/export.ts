@@ -24,7 +24,7 @@ export interface Exported {
   files: { name: string; rows: number; bytes: number; sha256: string }[];
 }
 
-export const manifestOf = (file: string): string => `${file}.manifest.json`;
+const manifestOf = (file: string): string => `${file}.manifest.json`;
 
 async function render(warehouse: Warehouse, path: string, sql: string, format: FileFormat): Promise<void> {
   if (!format.ending.endsWith('.gz')) return warehouse.renderToFile(path, sql, format.name);

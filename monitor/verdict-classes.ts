@@ -1,5 +1,5 @@
 /** Any other verdict names a rule that dropped a page after reading it. */
-export const VERDICT_CLASSES = {
+const VERDICT_CLASSES = {
   kept: ['kept', 'items'],
   held: ['review', 'accepted'],
   failed: ['failed', 'http-error', 'gone'],

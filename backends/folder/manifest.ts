@@ -6,7 +6,7 @@ import { messageOf, UsageError, WeirError } from '../../support/errors.ts';
 import { isDiskFull, noRoomLeft } from '../disk-full.ts';
 import { refuseNewerFormat } from '../stored-format.ts';
 
-export const FOLDER_FORMAT = 1;
+const FOLDER_FORMAT = 1;
 
 const FILE_NAME = 'weir.json';
 const versioned = z.object({ format: z.int().positive() });

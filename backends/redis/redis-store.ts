@@ -10,7 +10,7 @@ import { Turns } from '../turns.ts';
 import { parseRedisUrl, type RedisAddress } from './redis-url.ts';
 import { EMPTIED, SCRIPT } from './script.ts';
 
-export const REDIS_FORMAT = 1;
+const REDIS_FORMAT = 1;
 
 const CONNECT_TIMEOUT_MS = 4_000;
 const REPLY_TIMEOUT_MS = 10_000;

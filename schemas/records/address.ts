@@ -4,7 +4,7 @@ import { array, boolean, double, int, nullable, oneOf, record, string, timestamp
 export type Tier = 'hot' | 'warm' | 'cold' | 'banned' | 'retired';
 
 /** The terms on which an address joined the pool. */
-export const addressTerms = record('AddressTerms', {
+const addressTerms = record('AddressTerms', {
   pool: string,
   /** The list or provider that it came from, by a name with no secrets. */
   source: string,

@@ -12,7 +12,7 @@ import { revisitFields } from './revisits.ts';
 import { scheduleFields } from './schedule.ts';
 import { steeringFields } from './steering.ts';
 
-export const urlPattern = () =>
+const urlPattern = () =>
   z.string().check(({ value, issues }) => {
     try {
       compilePattern(value);

@@ -38,6 +38,17 @@ describe.each([
   });
 });
 
+test('a queue is found though the first answer was slow for another reason', async () => {
+  const queue = queueing((at) => (at < 60_000 ? 6 : 12));
+  let answers = 0;
+  const { rate, slowdown } = await crawlOne(
+    (hit) => queue(hit).then((page) => sleep(answers++ ? 0 : 600).then(() => page)),
+    120,
+  );
+  expect(rate).toBeGreaterThan(8);
+  expect(slowdown).toBeLessThan(1.5);
+});
+
 test('refusals grow rarer while the capacity stays the same', async () => {
   const { run } = await crawlOne(
     tokenBucket(() => 4, tooMany),
