@@ -52,6 +52,9 @@ export function mediaTypeOf(contentType: string | undefined): string {
 export const isReadable = (mediaType: string): boolean =>
   READABLE.has(mediaType) || UNINFORMATIVE.has(mediaType) || STRUCTURED.test(mediaType);
 
+/** Sitemaps and feeds are served under almost any type. */
+export const isListingType = (mediaType: string): boolean => !/^(?:image|audio|video|font)\//.test(mediaType);
+
 /** Whether the URL names a file that is not worth a request. */
 export function hasUnreadableExtension(url: string): boolean {
   const pathEnd = url.search(/[?#]|$/);

@@ -16,6 +16,8 @@ export async function openDatabase(path: string): Promise<Database | undefined> 
     writeBufferSize: 32 * MIB,
     cacheSize: 32 * MIB,
     maxFileSize: 8 * MIB,
+    // LevelDB maps each open table into memory. This allows 96 of them, where the default would take gigabytes.
+    maxOpenFiles: 106,
   });
   try {
     await db.open();

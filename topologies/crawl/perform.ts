@@ -12,7 +12,7 @@ import { topics } from '../../schemas/topics.ts';
 import { hostOf } from '../../support/hosts.ts';
 import { cookieHeader } from '../../web/cookies.ts';
 import { type Http, type HttpRequest, isFailure } from '../../web/exchange.ts';
-import { isReadable } from '../../web/media-types.ts';
+import { isListingType, isReadable } from '../../web/media-types.ts';
 import { MAX_ROBOTS_BYTES } from '../../web/robots.ts';
 import type { StageContext } from '../context.ts';
 import type { Output } from '../topology.ts';
@@ -51,8 +51,7 @@ function requestFor(errand: RequestTask): HttpRequest {
     route: exit.route,
     maxBodyBytes: errand.kind === 'url' ? maxBytesFor(errand) : MAX_ROBOTS_BYTES,
     truncate: isSiteFile,
-    // Listings are served under every type.
-    wants: link?.kind === 'page' ? isReadable : undefined,
+    wants: link && (link.kind === 'page' ? isReadable : isListingType),
   };
 }
 
