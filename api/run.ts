@@ -24,7 +24,7 @@ export async function run({ stages = [], signal, network, ...options }: RunOptio
     let stopping = false;
     try {
       await Promise.race([
-        until(() => stopping || signal?.aborted === true, 100, session.settings.worker.timeLimit),
+        until(() => stopping || signal?.aborted === true, 250, session.settings.worker.timeLimit),
         worker.failure,
       ]);
     } finally {

@@ -10,7 +10,7 @@ import { offsetsAt, offsetsOfGroup } from './offsets.ts';
 import { Reader } from './reader.ts';
 
 /** Also how soon a member learns of a rebalance. */
-const HEARTBEAT_MS = 500;
+const HEARTBEAT_MS = 750;
 const COMMIT_DELAY_MS = 50;
 const LEAVE_GRACE_MS = 2000;
 

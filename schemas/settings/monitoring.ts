@@ -20,7 +20,7 @@ const alerts = section({
     .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
     .optional()
     .describe('Gets a JSON POST when an alert fires and when it ends.'),
-  every: duration().prefault('5s').describe('How often the alerts are checked.'),
+  every: duration().prefault('10s').describe('How often the alerts are checked.'),
   minSuccess: fraction().prefault(0.9).describe('Alert when a smaller share of requests succeeds.'),
   window: duration().prefault('1m').describe('The span that success is measured over.'),
   minRequests: count(1).prefault(50).describe('Success is not judged on fewer requests than this.'),
