@@ -5,6 +5,8 @@ import { RANKS } from './shelves.ts';
 /** A host whose next URL is this many ranks better gets twice the turns, up to a bound that leaves every host some. */
 const RANKS_PER_DOUBLING = 48;
 const MAX_DOUBLINGS = 4;
+/** Before any time that a line's clock shows. */
+const MID_TURN = -1;
 
 interface Place<Item> {
   item: Item;
@@ -31,14 +33,15 @@ export class ReadyLine<Item> {
     return [...this.#lines.values()].flatMap(({ heap }) => heap.data.map(({ item }) => item));
   }
 
-  push(item: Item, job: string, rank: number): void {
+  /** One who is `midTurn` has had a turn and not yet used it, and goes ahead of the rest of its job's line. */
+  push(item: Item, job: string, rank: number, midTurn = false): void {
     const line: JobLine<Item> = this.#lines.get(job) ?? {
       heap: new TinyQueue<Place<Item>>([], (a, b) => a.turn - b.turn || a.arrival - b.arrival),
       clock: 0,
     };
     this.#lines.set(job, line);
     const doublings = Math.max(-MAX_DOUBLINGS, Math.min(MAX_DOUBLINGS, (rank - RANKS / 2) / RANKS_PER_DOUBLING));
-    line.heap.push({ item, turn: line.clock + 2 ** doublings, arrival: this.#arrivals++ });
+    line.heap.push({ item, turn: midTurn ? MID_TURN : line.clock + 2 ** doublings, arrival: this.#arrivals++ });
   }
 
   pop(): Item | undefined {
@@ -48,7 +51,7 @@ export class ReadyLine<Item> {
     const line = job === undefined ? undefined : this.#lines.get(job);
     const first = line?.heap.pop();
     if (job === undefined || !line || !first) return undefined;
-    line.clock = first.turn;
+    line.clock = Math.max(line.clock, first.turn);
     if (line.heap.length === 0) this.#lines.delete(job);
     return first.item;
   }

@@ -40,6 +40,8 @@ export class Scheduler {
   readonly #ready = new ReadyLine<{ at: number; host: Host }>();
   readonly #domainFreeAt = new LRUCache<string, number>({ max: 50_000 });
   readonly #domainSlots = new WeakSet<Host>();
+  /** Site files do not use up a host's turn, or a broad crawl would fetch every robots.txt before its first page. */
+  readonly #midTurn = new WeakSet<Host>();
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
   #stopped = false;
@@ -124,7 +126,7 @@ export class Scheduler {
       this.#heap.pop();
       if (place.at !== place.host.scheduledAt) continue;
       const queue = place.host.foremostQueue(now);
-      this.#ready.push(place, queue?.job ?? '', queue?.rank ?? 0);
+      this.#ready.push(place, queue?.job ?? '', queue?.rank ?? 0, this.#midTurn.has(place.host));
     }
     return !this.#ready.isEmpty;
   }
@@ -176,6 +178,8 @@ export class Scheduler {
   }
 
   #hand(task: Task): void {
+    if ('ticket' in task) this.#midTurn.delete(task.host);
+    else this.#midTurn.add(task.host);
     task.host.partition.tasksOut++;
     this.#tasks.next(task);
   }

@@ -57,6 +57,15 @@ describe('no starvation', () => {
     expect(shareOf(run.pageHits(), ({ host }) => host.startsWith('high'))).toBeGreaterThan(0.8);
     for (const host of range(5)) expect(run.pageHits(`low${host}.test`).length).toBeGreaterThan(0);
   });
+
+  test('a broad crawl gives pages while most hosts still wait for their robots.txt', async () => {
+    const run = await virtualCrawl({ worker: { concurrency: 4 }, latencyMs: 200 });
+    run.seed(range(300).flatMap((host) => pagesOn(`http://site${host}.test`, 3)));
+    await run.driver.advance(10_000);
+    expect(run.pageHits().length).toBeGreaterThan(30);
+    await run.driver.advance(40_000);
+    expect(new Set(run.pageHits().map(({ host }) => host)).size).toBe(300);
+  });
 });
 
 test('a fresh entry goes first, and its lead decays with its age', async () => {
