@@ -8,12 +8,14 @@ import { fileURLToPath } from 'node:url';
 import { seed } from '../dist/index.js';
 import { sleep, until } from '../dist/support/wait.js';
 import { startTestWeb } from '../dist/testweb/test-web.js';
+import { installSystemPackages } from '../scripts/system-packages.mjs';
 import { cpuOf } from './side-by-side/meter.mjs';
 
 const WEIR = fileURLToPath(new URL('../dist/cli/weir.js', import.meta.url));
 const [SITES, SECONDS, SETTLE_MS, IDLE_MS] = [50, 30, 15_000, 20_000];
 const maxRate = Number(process.argv[2] ?? 100) / SITES;
 if (!process.env.WEIR_KAFKA) throw new Error('Run this under npm run services.');
+installSystemPackages(['kcat']);
 
 const namespace = `bench${randomBytes(4).toString('hex')}`;
 const env = { ...process.env, WEIR_NAMESPACE: namespace };
