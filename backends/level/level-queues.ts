@@ -3,6 +3,7 @@ import { ORDER_BYTES, parseQueueKey, queueKey, readOrder } from '../queue-key.ts
 import type { Database } from './database.ts';
 import { entryKey, KIND, queueEndKey } from './keys.ts';
 import type { Step, Turn } from './level-store.ts';
+import { scan } from './scan.ts';
 import { Tally } from './tally.ts';
 
 const EMPTY = Buffer.alloc(0);
@@ -64,7 +65,7 @@ export class LevelQueues {
       const floor = this.floors.get(range) ?? { order: 0 };
       this.floors.set(range, floor);
       const gte = entryKey(partition, queue, Math.max(floor.order, after + 1));
-      const found = await this.db.iterator({ gte, lt: queueEndKey(partition, queue), limit }).all();
+      const found = await scan(this.db, { gte, lt: queueEndKey(partition, queue), limit });
       const { shelf, origin } = name;
       const entries = found.map(([key, payload]) => ({
         shelf,

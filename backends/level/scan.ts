@@ -1,0 +1,25 @@
+import type { Database } from './database.ts';
+
+/** More than the 64 MB of new outside memory at which V8 starts a full collection. */
+const COLLECT_AT_BYTES = 96 * 1024 * 1024;
+const ITERATOR_BYTES = 2048;
+
+let uncollectedBytes = 0;
+
+/**
+ * Reads a range. A closed iterator keeps a native copy of its rows until a full collection, and classic-level does not
+ * tell V8 of those bytes, so walking long queues would hold gigabytes. A buffer of that size tells it, and since nothing
+ * writes to the buffer, it takes no memory itself.
+ */
+export async function scan(
+  db: Database,
+  range: { gte: Buffer; lt: Buffer; limit: number },
+): Promise<[Buffer, Buffer][]> {
+  const rows = await db.iterator(range).all();
+  uncollectedBytes += rows.reduce((sum, [key, value]) => sum + key.length + value.length, ITERATOR_BYTES);
+  if (uncollectedBytes >= COLLECT_AT_BYTES) {
+    uncollectedBytes = 0;
+    void new ArrayBuffer(COLLECT_AT_BYTES);
+  }
+  return rows;
+}
