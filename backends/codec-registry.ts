@@ -6,6 +6,7 @@ import { compile, type Type } from './codec-avro.ts';
 
 const REQUEST_TIMEOUT_MS = 5000;
 const RETRY_MS = 500;
+const REGISTER_ATTEMPTS = 5;
 
 /** The client gives an HTTP status for every failed request, and 400 when there was no answer. */
 const statusOf = (error: unknown) => (error instanceof Error && 'status' in error ? error.status : undefined);
@@ -49,23 +50,36 @@ export class Registry {
     });
   }
 
-  /** Looks first, so that read-only credentials do for a schema that is already there. */
+  /** Tries again after a server's error, which a registry may give when workers start together. */
   async idOf(subject: string, schema: unknown): Promise<number> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#findOrRegister(subject, schema);
+      } catch (error) {
+        const isServerError = Number(statusOf(error)) >= 500;
+        if (!isServerError || attempt === REGISTER_ATTEMPTS) {
+          throw new WeirError(
+            `Cannot register ${subject} with the schema registry at ${this.#host}: ${causeOf(error)}`,
+          );
+        }
+        await sleep(RETRY_MS * (0.5 + Math.random()));
+      }
+    }
+  }
+
+  /** Looks first, so that read-only credentials do for a schema that is already there. */
+  #findOrRegister(subject: string, schema: unknown): Promise<number> {
     const text = { type: SchemaType.AVRO, schema: JSON.stringify(schema) } as const;
     const register = async (compatibility?: COMPATIBILITY) =>
       (await this.#client.register(text, { subject, compatibility })).id;
-    try {
-      return await this.#client.getRegistryIdBySchema(subject, text).catch(() =>
-        register().catch((error) => {
-          // The client refuses unless it is told the subject's level, which is the registry's business, not Weir's.
-          const [, level] = /^Compatibility does not match .* != (\w+)\)$/.exec(messageOf(error)) ?? [];
-          if (!level) throw error;
-          return register(level as COMPATIBILITY);
-        }),
-      );
-    } catch (error) {
-      throw new WeirError(`Cannot register ${subject} with the schema registry at ${this.#host}: ${causeOf(error)}`);
-    }
+    return this.#client.getRegistryIdBySchema(subject, text).catch(() =>
+      register().catch((error) => {
+        // The client refuses unless it is told the subject's level, which is the registry's business, not Weir's.
+        const [, level] = /^Compatibility does not match .* != (\w+)\)$/.exec(messageOf(error)) ?? [];
+        if (!level) throw error;
+        return register(level as COMPATIBILITY);
+      }),
+    );
   }
 
   /** Waits out an outage. It fails only if the fault is the record's: an unknown id, or a schema that is not Avro. */

@@ -36,12 +36,13 @@ async function foreignRecord(fields, value) {
   return otherProgram.encode(id, value);
 }
 
-/** Stands before the registry, as a company's gateway does: it asks for a password, and can be down. */
+/** Stands before the registry, as a company's gateway does: it asks for a password, and can fail or be down. */
 async function startGateway() {
-  const gateway = { isDown: false, url: '' };
+  const gateway = { isDown: false, failuresLeft: 0, url: '' };
   const server = createServer((incoming, outgoing) => {
     if (gateway.isDown) return incoming.socket.destroy();
     if (incoming.headers.authorization !== `Basic ${btoa('weir:p@ss')}`) return outgoing.writeHead(401).end();
+    if (gateway.failuresLeft-- > 0) return outgoing.writeHead(500).end();
     const { method, headers } = incoming;
     const relay = (answer) => answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
     incoming.pipe(request(registry.address + incoming.url, { method, headers }, relay));
@@ -104,17 +105,15 @@ describe('the codec with a registry', () => {
     const gateway = await startGateway();
     const { log, lines } = recordingLog();
     const codec = await prepared({ registryUrl: gateway.url, log });
-    const records = await Promise.all(
-      ['a', 'b'].map((name) =>
-        foreignRecord(
-          [
-            { name: 'url', type: 'string' },
-            { name, type: 'int' },
-          ],
-          { url: name, [name]: 1 },
-        ),
-      ),
-    );
+    const records = [];
+    // In turn, since Apicurio can give one id to two schemas that arrive together, and then fails.
+    for (const name of ['a', 'b']) {
+      const fields = [
+        { name: 'url', type: 'string' },
+        { name, type: 'int' },
+      ];
+      records.push(await foreignRecord(fields, { url: name, [name]: 1 }));
+    }
     gateway.isDown = true;
     const decoded = Promise.all(records.map((bytes) => codec.decode(seeds, bytes)));
     await eventually(() => lines.length).toBe(1);
@@ -123,6 +122,15 @@ describe('the codec with a registry', () => {
     expect(lines[0]).toMatch(/is unavailable \(socket hang up\)/);
     expect(lines.at(-1)).toBe('The schema registry is available again.');
     expect(lines.join()).not.toMatch(/p(@|%40)ss/);
+  });
+
+  it("registers again after a server's error, but not for ever", async () => {
+    const gateway = await startGateway();
+    gateway.failuresLeft = 2;
+    const codec = await prepared({ registryUrl: gateway.url });
+    expect(await otherProgram.decode(codec.encode(seeds, seed))).toEqual(seed);
+    gateway.failuresLeft = Number.POSITIVE_INFINITY;
+    await expect(prepared({ registryUrl: gateway.url })).rejects.toThrow(/Cannot register .*500/);
   });
 
   it('says why it cannot start, and keeps the password out of that', async () => {
