@@ -43,6 +43,8 @@ describe('the Kafka bus beside other programs', () => {
   it.each(CODECS)("reads kcat's batches with compression %s", async (codec) => {
     const namespace = newNamespace();
     const bus = await open(namespace);
+    // A new partition refuses writes until it has a leader, and kcat's retry can put a batch out of order.
+    await eventually(() => admin.fetchTopicOffsets(`${namespace}.links`)).toHaveLength(4);
     const lines = Array.from({ length: 5000 }, (_, index) => `http://example.test/some/long/path/${index}`);
     const args = [
       '-b',
