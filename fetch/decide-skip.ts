@@ -8,6 +8,7 @@ import type { UrlDecision } from './decision.ts';
 export function decideSkip({ queued: { link, history }, cause }: Skip, now: number): UrlDecision {
   switch (cause.reason) {
     case 'round-over':
+    case 'out-of-reach':
       return { action: 'drop' };
     case 'new-round': {
       // The seed also goes back to wait for the next round. If a crash repeats this, the seen set drops the second link.

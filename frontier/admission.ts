@@ -1,5 +1,5 @@
 import type { Candidate } from '../backends/frontier.ts';
-import { again, isRefetch, isStandingSeed } from '../schemas/records/again.ts';
+import { again, isKnown, isRefetch, isStandingSeed } from '../schemas/records/again.ts';
 import type { Link } from '../schemas/records/link.ts';
 import { originOf } from '../support/hosts.ts';
 import { fingerprintsOf } from '../urls/identity.ts';
@@ -28,12 +28,16 @@ function placeOf(link: Link, { store, ranker }: Services): { kind: QueueKind; or
   return { kind: 'ready', order: orderByRank(ranked.rank, sequence), ranked };
 }
 
+/** What the seen set holds for an ordinary link to the same URL. */
+const plainFingerprintsOf = (link: Link, { jobs }: Services): bigint[] =>
+  fingerprintsOf({ ...link, again: again.never }, jobs.get(link.job).settings.maxDepth);
+
 function candidateOf(link: Link, services: Services): LinkCandidate {
   const { kind, order, ranked } = placeOf(link, services);
   const { maxDepth } = services.jobs.get(link.job).settings;
   const [fingerprint, ...implied] = fingerprintsOf(link, maxDepth);
   // The URL may be new to the job, and must then not be fetched once more when a page links to it.
-  if (isRefetch(link)) implied.push(...fingerprintsOf({ ...link, again: again.never }, maxDepth));
+  if (isRefetch(link)) implied.push(...plainFingerprintsOf(link, services));
   const entry = {
     group: groupOf(kind, link.job),
     origin: originOf(link.url),
@@ -48,8 +52,9 @@ export async function storeUnseen(
   links: Link[],
   services: Services,
 ): Promise<{ admitted: LinkCandidate[]; seen: LinkCandidate[] }> {
-  const all = links.map((link) => candidateOf(link, services));
-  const implied = new Set(all.flatMap((candidate) => candidate.implied));
+  const all = links.filter((link) => !isKnown(link)).map((link) => candidateOf(link, services));
+  const known = links.filter(isKnown).flatMap((link) => plainFingerprintsOf(link, services));
+  const implied = new Set([...known, ...all.flatMap((candidate) => candidate.implied)]);
   const candidates = all.filter(({ fingerprint }) => !implied.has(fingerprint));
   const isNew = await services.store.admit(candidates, [...implied, ...seedOriginMarks(links)]);
   return {

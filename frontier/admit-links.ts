@@ -7,6 +7,7 @@ import type { Link } from '../schemas/records/link.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import type { CrawlFrontier } from './crawl-frontier.ts';
+import { isGivenSeed } from './seed-origins.ts';
 
 const ORIGINS_PER_RECORD = 500;
 
@@ -46,7 +47,8 @@ export const admitLinks = (
       const admitted = await frontier.admit(links, partition);
       if (!admitted) return ABANDONED;
       const planned = links.flatMap((link) => milestoneOf(link, 'planned', jobs.get(link.job), Date.now()));
-      return [...originsOf(admitted), ...planned];
+      // A seed that the job has met as a link is not queued again, but counts as a seed from now on.
+      return [...originsOf([...new Set([...admitted, ...links.filter(isGivenSeed)])]), ...planned];
     }, Infinity),
     toWrites((record: Write) => record),
   );

@@ -112,7 +112,7 @@ export async function restoreCounts(job: Job, { frontier, warehouse, leases }: R
   }
   for (const [lease, { fetched, pages }] of sums) {
     const stored = await frontier.counters(lease.partition);
-    const wanted = Object.entries({ [counters.fetched(job.name)]: fetched, [job.tally]: pages });
+    const wanted = Object.entries({ [counters.fetched(job.countedAs)]: fetched, [job.tally]: pages });
     const counts = wanted.map(([name, count]) => [name, Math.max(0, count - (stored[name] ?? 0))]);
     await frontier.apply(lease, { counts: Object.fromEntries(counts) });
     // Without its share, other partitions could be granted these pages of `maxPages` again.

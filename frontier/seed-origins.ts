@@ -13,7 +13,7 @@ import type { PartitionStore } from './queues/partition-store.ts';
 const markOf = (job: string, round: string, origin: string): bigint =>
   hash('sha256', `seed-origin ${job} ${round} ${origin}`, 'buffer').readBigInt64BE();
 
-const isGivenSeed = (link: Link): boolean =>
+export const isGivenSeed = (link: Link): boolean =>
   link.parent === null && link.hops === 0 && (!isAskedAgain(link) || isRefetch(link));
 
 export const seedOriginMarks = (links: Link[]): bigint[] => [

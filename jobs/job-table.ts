@@ -7,6 +7,7 @@ import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { topics } from '../schemas/topics.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { NOTHING_TO_APPLY } from './changes.ts';
 import type { ForgetList } from './forget-list.ts';
 import { Job, type JobBook } from './job.ts';
 import { Steering } from './steering.ts';
@@ -22,6 +23,8 @@ export const newJobRecord = (name: string, given: object, now: number): JobRecor
   history: [],
   lacks_settings: false,
   manual_round: '',
+  fresh_round: '',
+  ...NOTHING_TO_APPLY,
 });
 
 export interface JobTableOptions {

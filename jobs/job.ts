@@ -49,6 +49,10 @@ export class Job {
   readonly roundEndsAt: number;
   /** The name under which this round's pages are counted. */
   readonly tally: string;
+  /** The most that `tally` may come to: `maxPages`, and the pages that no longer count against it. */
+  readonly pageLimit: number | undefined;
+  /** The name under which its fetched and failed URLs are counted, which changes when it starts over. */
+  readonly countedAs: string;
   /** Why its settings cannot be read. `settings` then holds only defaults, by which no page may be handled. */
   fault?: string;
   readonly #outOfScope: (url: string, root: string) => string | undefined;
@@ -68,6 +72,9 @@ export class Job {
     this.round = [record.round, record.manual_round].reduce((a, b) => (isEarlier(a, b) ? b : a), name);
     this.roundEndsAt = endsAt;
     this.tally = counters.pages(record.name, this.round);
+    const uncounted = record.out_of_reach.round === this.round ? record.out_of_reach.pages : 0;
+    this.pageLimit = this.settings.maxPages && this.settings.maxPages + uncounted;
+    this.countedAs = record.fresh_round ? `${record.name}/${record.fresh_round}` : record.name;
     this.#outOfScope = createScope({ ...this.settings, roots: record.roots });
   }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JobRecord, SettingsVersion } from '../schemas/records/job.ts';
 import { isMapping } from '../schemas/settings/kinds.ts';
 import { UsageError } from '../support/errors.ts';
+import { withUnapplied } from './changes.ts';
 
 /** They travel in the job's record, which must stay small. */
 const MAX_VERSIONS = 20;
@@ -58,7 +59,9 @@ export function withSettings(
   // The stored scope roots are hosts, domains or prefixes, so they are of no use once `scope` changes.
   const scopeOf = (json: string) => JSON.parse(json).scope ?? 'host';
   const roots = scopeOf(record.settings) === scopeOf(settings) ? record.roots : [];
-  return { ...record, settings, history, roots, lacks_settings: false };
+  const isNew = record.removed || (record.updated_at === 0 && !record.lacks_settings);
+  const changed = isNew ? [] : changesBetween(record.settings, settings).map(({ name }) => name);
+  return withUnapplied({ ...record, settings, history, roots, lacks_settings: false }, changed);
 }
 
 /** The version that an undo brings back: the one before the last change, so that undoing again goes further back. */

@@ -48,7 +48,11 @@ function heldUrls(job: string, totals: Totals, now: number): number {
     .reduce((sum, [, urls]) => sum + urls, 0);
 }
 
-export function progressOf({ name, settings, record, tally }: Job, totals: Totals, now = Date.now()): JobProgress {
+export function progressOf(
+  { name, settings, record, tally, pageLimit, countedAs }: Job,
+  totals: Totals,
+  now = Date.now(),
+): JobProgress {
   const counted = (counter: string) => totals.counters[counter] ?? 0;
   const [queued = 0, retrying = 0, articles = 0, sources = 0, seeds = 0] = (
     ['ready', 'retry', 'revisit', 'poll', 'seed'] as const
@@ -57,7 +61,7 @@ export function progressOf({ name, settings, record, tally }: Job, totals: Total
   const revisiting = articles + sources;
   const parked = counted(counters.parked(name, settings.maxPagesPerHost ?? 0));
   const held = heldUrls(name, totals, now);
-  const isSpent = counted(tally) >= (settings.maxPages ?? Infinity);
+  const isSpent = counted(tally) >= (pageLimit ?? Infinity);
 
   function state(): JobProgress['state'] {
     if (record.paused) return 'paused';
@@ -70,8 +74,8 @@ export function progressOf({ name, settings, record, tally }: Job, totals: Total
   return {
     job: name,
     state: state(),
-    fetched: counted(counters.fetched(name)),
-    failed: counted(counters.failed(name)),
+    fetched: counted(counters.fetched(countedAs)),
+    failed: counted(counters.failed(countedAs)),
     queued,
     retrying,
     revisiting,

@@ -9,6 +9,7 @@ import { everydayViews } from './migrations/008-everyday.ts';
 import { scoreColumns } from './migrations/009-scores.ts';
 import { seedMetadata } from './migrations/010-seed-metadata.ts';
 import { droppedPageColumns } from './migrations/011-dropped-pages.ts';
+import { pageLinkTables } from './migrations/012-page-links.ts';
 
 export interface Migration {
   version: number;
@@ -30,4 +31,5 @@ export const migrations: Migration[] = [
   { version: 9, name: 'scores', statements: scoreColumns },
   { version: 10, name: 'seed-metadata', statements: seedMetadata },
   { version: 11, name: 'dropped-pages', statements: droppedPageColumns },
+  { version: 12, name: 'page-links', statements: pageLinkTables },
 ];

@@ -24,6 +24,7 @@ import { jobRecord, jobRecordOfFormat1 } from './records/job.ts';
 import { link } from './records/link.ts';
 import { milestone } from './records/milestone.ts';
 import { page } from './records/page.ts';
+import { pageLinks } from './records/page-links.ts';
 import { admissions, admissionsOfFormat1, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
 import { recheck } from './records/recheck.ts';
@@ -91,6 +92,7 @@ export const topics = {
     earlier: [admissionsOfFormat1],
     keyOf: ({ origins }) => origins[0]?.url ?? '',
   }),
+  pageLinks: log({ name: 'page-links', shape: pageLinks, keyOf: ({ id }) => id }),
   robotsFiles: log({ name: 'robots-files', shape: robotsFile, keyOf: ({ origin }) => origin }),
   withdrawals: log({ name: 'withdrawals', shape: withdrawal, keyOf: ({ id }) => id }),
   milestones: log({ name: 'milestones', shape: milestone, keyOf: ({ id }) => id }),

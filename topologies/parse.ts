@@ -18,7 +18,15 @@ export const PAGES_A_BATCH = 16;
 export const parse: Stage = {
   name: 'parse',
   reads: [topics.pages],
-  writes: [topics.documents, topics.deletions, topics.links, topics.items, topics.verdicts, topics.milestones],
+  writes: [
+    topics.documents,
+    topics.deletions,
+    topics.links,
+    topics.pageLinks,
+    topics.items,
+    topics.verdicts,
+    topics.milestones,
+  ],
   batchSize: PAGES_A_BATCH,
   async build(input, { jobs, settings, log }) {
     const [steps, { ParserPool }] = await Promise.all([Steps.load(settings), import('./parse/parser-pool.ts')]);

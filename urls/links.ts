@@ -1,6 +1,7 @@
 import type { Job } from '../jobs/job.ts';
 import type { Link, LinkKind } from '../schemas/records/link.ts';
 import type { Page } from '../schemas/records/page.ts';
+import { hostOf } from '../support/hosts.ts';
 import { trapOf } from './traps.ts';
 
 export interface Found {
@@ -54,4 +55,18 @@ export function refusalsFor(job: Job, seed: string): (url: string) => string | u
   const outOfScope = job.scopeFrom(seed);
   const limits = { maxUrlLength: job.settings.limits.urlLength };
   return (url) => outOfScope(url) ?? trapOf(url, limits);
+}
+
+/** Scope and patterns are about pages. A site's own sitemaps and feeds are the way to those, wherever they lie. */
+export const isOwnListing = (parent: Pick<Link, 'url' | 'kind'>, { url, kind }: Found): boolean =>
+  kind !== 'page' && (parent.kind === 'sitemap' || hostOf(url) === hostOf(parent.url));
+
+/** Says why the job's scope or depth, as they are now, rule out a link that was queued under other settings. */
+export function whyOutOfReach(link: Pick<Link, 'url' | 'kind' | 'seed' | 'depth'>, job: Job): string | undefined {
+  const { maxDepth = Infinity, sitemaps } = job.settings;
+  if (link.url === link.seed) return undefined;
+  if (link.kind !== 'page' && !sitemaps) return 'sitemaps is off';
+  // What a sitemap or feed lists is one step deeper than it is.
+  if (link.depth + Number(link.kind !== 'page') > maxDepth) return `deeper than --max-depth ${maxDepth}`;
+  return link.kind === 'page' ? job.scopeFrom(link.seed)(link.url) : undefined;
 }

@@ -58,3 +58,7 @@ export function hasUnreadableExtension(url: string): boolean {
   // Wikis have articles such as /wiki/Node.js, and pages about files such as File:Map.png.
   return isUnreadableName(name) && !/^[^?#]*\/wiki\/[^/?#]*(?:[?#]|$)/.test(url) && !/^file(?::|%3a)/.test(name);
 }
+
+/** For a URL in a listing. Articles have names such as /moving-to-next.js, and a listing is far likelier to name those than scripts. */
+export const namesUnreadableFile = (url: string): boolean =>
+  hasUnreadableExtension(url) && !/\.(?:m?js|css|wasm)$/i.test(url);

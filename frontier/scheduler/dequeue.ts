@@ -26,10 +26,10 @@ export async function dequeue(
   { end, requeue, finalUrl }: Dequeue,
   charged?: Job,
 ): Promise<void> {
-  const { store } = host.services;
+  const { store, jobs } = host.services;
   const { link, entry, queue } = queued;
   const counts: Record<string, number> = {};
-  if (end === 'fetched' || end === 'failed') counts[counters[end](link.job)] = 1;
+  if (end === 'fetched' || end === 'failed') counts[counters[end](jobs.get(link.job).countedAs)] = 1;
   if (charged) {
     host.releasePage(charged, queued, end !== 'passed');
     if (end !== 'passed' && countsAsPage(queued)) counts[charged.tally] = 1;

@@ -26,10 +26,10 @@ export function estimate(
   domainFactor: number,
   fetched = 0,
 ): Estimate | undefined {
-  const { maxPages = Infinity, maxPagesPerHost = Infinity } = job.settings;
+  const { maxPagesPerHost = Infinity } = job.settings;
   let slowest: Estimate | undefined;
   const consider = (host: string, wanted: number, requestsPerSecond: number, limit: Estimate['limit']) => {
-    const urls = Math.min(wanted, maxPages - fetched);
+    const urls = Math.min(wanted, (job.pageLimit ?? Infinity) - fetched);
     const seconds = urls / requestsPerSecond;
     if (seconds > (slowest?.seconds ?? 0)) slowest = { host, urls, requestsPerSecond, limit, seconds };
   };

@@ -6,6 +6,7 @@ import type { Job, JobBook } from '../../jobs/job.ts';
 import { isEarlier } from '../../jobs/rounds.ts';
 import { isCopy, isRetried } from '../../schemas/records/again.ts';
 import type { Link } from '../../schemas/records/link.ts';
+import { whyOutOfReach } from '../../urls/links.ts';
 import { isCrawledWhole, suggestsWholeSite } from '../../urls/whole-site.ts';
 import { isFirstFetch, isRepeat, type QueueKind } from '../queues/queue-kinds.ts';
 import type { RankedHost, Ranker } from '../ranking/ranker.ts';
@@ -55,6 +56,10 @@ const currentRound: Gate = ({ link, queueKind, job }) => {
 const activeQueue: Gate = ({ queueKind, job }) =>
   queueKind === 'seed' || (isRepeat(queueKind) && !job.settings.revisit) ? wait(Infinity) : GO;
 
+/** A URL that was queued under a wider scope or depth is dropped. Its link stays stored, in case they widen again. */
+const withinReach: Gate = ({ link, job }) =>
+  job.record.reach_changed && whyOutOfReach(link, job) ? skip({ reason: 'out-of-reach' }) : GO;
+
 const hostPageLimit: Gate = ({ queueKind, job, hostPages }) =>
   isFirstFetch(queueKind) && hostPages >= (job.settings.maxPagesPerHost ?? Infinity) ? wait(Infinity, 'park') : GO;
 
@@ -101,6 +106,7 @@ const siteRules: Gate = ({ link, job, site, now }) => {
 const GATES: Gate[] = [
   currentRound,
   activeQueue,
+  withinReach,
   hostPageLimit,
   dueTime,
   notForgotten,

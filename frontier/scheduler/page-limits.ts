@@ -34,13 +34,13 @@ export class PageLimits {
   take(job: Job, host: LimitedHost): boolean {
     const budget = this.#budgetOf(job);
     const firstToWait = budget.waiters.size === 0;
-    if (budget.take(job.settings.maxPages, host)) return true;
+    if (budget.take(job.pageLimit, host)) return true;
     if (firstToWait) this.#store.lease.guard(this.review());
     return false;
   }
 
-  isSpent({ tally, settings }: Job): boolean {
-    return (this.#totals[tally] ?? 0) >= (settings.maxPages ?? Infinity);
+  isSpent({ tally, pageLimit }: Job): boolean {
+    return (this.#totals[tally] ?? 0) >= (pageLimit ?? Infinity);
   }
 
   giveBack(job: Job): void {
@@ -73,7 +73,7 @@ export class PageLimits {
         await Promise.all([this.#store.record({ counts }), this.#store.share(tally, 0, 0)]);
         continue;
       }
-      const limit = this.#jobs.get(job).settings.maxPages;
+      const limit = this.#jobs.get(job).pageLimit;
       if (limit === undefined) continue;
       // Pages from before the job had a limit are in no partition's share.
       totals ??= await this.#store.totals();

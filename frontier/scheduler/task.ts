@@ -53,6 +53,8 @@ export type SkipCause =
   | { reason: 'forgotten'; by: ForgetEntry }
   | { reason: 'trap'; detail: string }
   | { reason: 'round-over' }
+  /** The job's scope or depth has been narrowed since the URL was queued. */
+  | { reason: 'out-of-reach' }
   /** The URL is a scheduled job's seed, and the job's next round has begun. */
   | { reason: 'new-round'; round: string }
   | { reason: 'host-down'; since: number }

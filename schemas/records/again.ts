@@ -7,6 +7,7 @@ import type { Link } from './link.ts';
 type Marked = Pick<Link, 'again'>;
 
 const STANDING_SEED = 'standing';
+const KNOWN = 'known';
 const RETRY = 'retry ';
 const COPY = 'copy ';
 const REFETCH = 'refetch ';
@@ -18,13 +19,15 @@ export const again = {
   standingSeed: STANDING_SEED,
   /** A redirect that comes back from another origin to the URL at which its chain began. */
   returned: 'returned',
+  /** Asks for no fetch. The job has the URL already, and the seen set must hold it for this depth too. */
+  known: KNOWN,
   /** A repeat visit, by its number. */
   revisit: (number: number): string => `visit-${number}`,
   /** A dead letter that `weir retry` sends back, by the time at which it failed. */
   retry: (failedAt: string): string => RETRY + failedAt,
   /** A seed that failed in an earlier run and is given again, by the time at which it failed. */
   reseed: (failedAt: string): string => failedAt,
-  /** A seed that asks to be fetched again, by the time at which it was read. */
+  /** A seed that asks to be fetched again, or a dropped URL that is back in scope, by the time at which that came about. */
   refetch: (at: number): string => REFETCH + at,
   /** A duplicate whose original has let go of the text, by the original's id and version. */
   copy: (token: string): string => COPY + token,
@@ -33,6 +36,8 @@ export const again = {
 export const isAskedAgain = (link: Marked): boolean => link.again !== again.never;
 
 export const isStandingSeed = (link: Marked): boolean => link.again === STANDING_SEED;
+
+export const isKnown = (link: Marked): boolean => link.again === KNOWN;
 
 /** A dead letter's link, as `weir retry` sends it at `now`. */
 export const retried = (link: Link, failedAt: string, now: number): Link => ({

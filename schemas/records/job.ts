@@ -34,6 +34,14 @@ export const jobRecord = record('Job', {
   lacks_settings: withDefault(boolean, false),
   /** The last round that `weir jobs run` started. */
   manual_round: withDefault(string, ''),
+  /** The round that `weir crawl --fresh` last started. The job's counts begin there. */
+  fresh_round: withDefault(string, ''),
+  /** The settings that have changed and have yet to be applied to what the job has stored. */
+  unapplied: withDefault(array(string), []),
+  /** Its scope or depth has changed, so it may have queued or fetched pages that it would not reach now. */
+  reach_changed: withDefault(boolean, false),
+  /** The pages that a round fetched and the job no longer reaches. They do not count against `maxPages`. */
+  out_of_reach: withDefault(record('OutOfReach', { round: string, pages: int }), { round: '', pages: 0 }),
 });
 
 export const jobRecordOfFormat1 = record('Job', jobFields);

@@ -12,6 +12,7 @@ export const AGE_COLUMNS = {
   rates: 'decided_at',
   ip_scores: 'scored_at',
   origins: 'found_at',
+  page_links: 'fetched_at',
   robots_files: 'fetched_at',
   milestones: 'reached_at',
 } as const;

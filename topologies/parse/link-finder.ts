@@ -1,20 +1,18 @@
 import type { PageContent, PageLink } from '../../corpus/formats/page-content.ts';
-import { hasUnreadableExtension } from '../../corpus/formats/readable.ts';
+import { hasUnreadableExtension, namesUnreadableFile } from '../../corpus/formats/readable.ts';
 import type { Job } from '../../jobs/job.ts';
 import type { Link } from '../../schemas/records/link.ts';
-import { hostOf, originOf } from '../../support/hosts.ts';
+import { originOf } from '../../support/hosts.ts';
 import { RecentSet } from '../../support/recent-set.ts';
-import { childOf, type Found, isSeed, movedTo, refusalsFor } from '../../urls/links.ts';
+import { childOf, type Found, isOwnListing, isSeed, movedTo, refusalsFor } from '../../urls/links.ts';
 import { verdictOf } from '../../urls/reports.ts';
 import { trapOf } from '../../urls/traps.ts';
 import { normalizeUrl } from '../../urls/url.ts';
 import type { Reading } from './parsed-page.ts';
 
-type Followed = Pick<Reading, 'links' | 'traps'>;
+type Followed = Pick<Reading, 'links' | 'traps'> & { outOfScope: string[] };
 
 const REMEMBERED_LINKS = 100_000;
-/** Articles have names such as /moving-to-next.js, and a listing is far likelier to name those than scripts. */
-const NAMED_LIKE_CODE = /\.(?:m?js|css|wasm)$/i;
 
 /** Whether an href means the same on every page of an origin. */
 const isAnchored = (href: string): boolean =>
@@ -39,7 +37,7 @@ export class LinkFinder {
     const moved = links
       .filter(({ kind }) => kind === 'refresh')
       .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses));
-    if (parent.depth >= maxDepth) return { links: moved, traps: [] };
+    if (parent.depth >= maxDepth) return { links: moved, traps: [], outOfScope: [] };
 
     const setting = `${this.#roundAndDepthOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)}`;
     const isNew = ({ href, kind, nofollow }: PageLink) =>
@@ -53,20 +51,21 @@ export class LinkFinder {
       return kind === 'page' && hasUnreadableExtension(url) ? [] : [{ url, kind, anchor }];
     });
     const followed = this.listed(parent, found, now);
-    return { links: [...moved, ...followed.links], traps: followed.traps };
+    return { ...followed, links: [...moved, ...followed.links] };
   }
 
   /** For links that are already resolved, such as a sitemap's. One that looks like a trap gets a verdict instead. */
   listed(parent: Link, found: Found[], now: number): Followed {
     const { maxDepth = Infinity, maxAge = Infinity, revisit, limits } = this.job.settings;
-    const followed: Followed = { links: [], traps: [] };
+    const followed: Followed = { links: [], traps: [], outOfScope: [] };
     if (parent.depth >= maxDepth) return followed;
     const outOfScope = this.job.scopeFrom(parent.seed);
-    const host = hostOf(parent.url);
-    // Scope and patterns are about pages. A site's own sitemaps and feeds are the way to those, wherever they lie.
-    const isWanted = ({ url, kind }: Found) =>
-      (kind !== 'page' && (hostOf(url) === host || parent.kind === 'sitemap')) ||
-      (!outOfScope(url) && (!hasUnreadableExtension(url) || NAMED_LIKE_CODE.test(url)));
+    const isWanted = (link: Found) => {
+      if (isOwnListing(parent, link)) return true;
+      if (!outOfScope(link.url)) return !namesUnreadableFile(link.url);
+      followed.outOfScope.push(link.url);
+      return false;
+    };
     // A new date is news to a job that revisits, though the link is not.
     const isNews = ({ url, modifiedAt }: Found) =>
       this.#dealtWith.add(this.#roundAndDepthOf(parent), revisit && modifiedAt ? `${url} ${modifiedAt}` : url);

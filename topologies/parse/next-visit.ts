@@ -34,5 +34,7 @@ export function withNextVisit(page: Page, reading: Reading, entries: () => strin
   const watched = { ...link, kind: verdict === 'feed' || verdict === 'sitemap' ? verdict : link.kind };
   const links = [...reading.links, nextVisit(watched, afterVisit(watched, seen, settings, fetched_at))];
   const isUnchanged = link.visit?.digest.startsWith(said);
-  return isUnchanged ? { isWithheld: reading.isWithheld, items: [], traps: [], links } : { ...reading, links };
+  return isUnchanged
+    ? { isWithheld: reading.isWithheld, items: [], traps: [], links, pageLinks: reading.pageLinks }
+    : { ...reading, links };
 }

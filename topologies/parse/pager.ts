@@ -7,6 +7,7 @@ import type { Page } from '../../schemas/records/page.ts';
 import type { FollowRule } from '../../schemas/settings/items.ts';
 import { RecentSet } from '../../support/recent-set.ts';
 import { childOf, MORE_ENTRIES } from '../../urls/links.ts';
+import type { Href } from '../../urls/page-links.ts';
 import { type Ruling, verdictOf } from '../../urls/reports.ts';
 import { trapOf } from '../../urls/traps.ts';
 import { normalizeUrl } from '../../urls/url.ts';
@@ -71,14 +72,14 @@ export class Pager {
     { link, url, headers }: Page,
     content: PageContent,
     now: number,
-  ): Pick<Reading, 'links' | 'traps'> | undefined {
+  ): (Pick<Reading, 'links' | 'traps'> & { hrefs: Href[] }) | undefined {
     const inHeader = nextInHeader(headers.link, url);
     if (!inHeader && this.#rules.length === 0) return undefined;
     const { maxDepth = Infinity } = this.#job.settings;
     const data = new PageData(content.markup?.toString() ?? content.text);
     const steps = new Map<string, number>();
     const add = (found: string, step: number) => {
-      if (step === 0 || (link.depth < maxDepth && !steps.has(found))) steps.set(found, step);
+      if (step === 0 || !steps.has(found)) steps.set(found, step);
     };
     const json = data.body();
     // On a web page the header is a link like any other, as `<link rel="next">` is.
@@ -92,13 +93,14 @@ export class Pager {
     const hasMore = json !== undefined && this.#hasNewEntries(json, link.round);
     const followed: Pick<Reading, 'links' | 'traps'> = { links: [], traps: [] };
     for (const [next, step] of steps) {
+      if (step > 0 && link.depth >= maxDepth) continue;
       const refusal = this.#refusalOf(next, link.seed, json !== undefined);
       const child = childOf(link, { url: next, kind: 'page', anchor: hasMore ? MORE_ENTRIES : '' }, now);
       const reported = { job: link.job, url: next.slice(0, this.#job.settings.limits.urlLength + 1) };
       if (refusal) followed.traps.push(verdictOf(reported, refusal, now));
       else followed.links.push({ ...child, depth: link.depth + step });
     }
-    return followed;
+    return { ...followed, hrefs: Array.from(steps, ([href, step]) => ({ href, kind: step === 0 ? 'next' : 'page' })) };
   }
 
   /** Some APIs name a next page for ever, and answer with no entries or with the last ones again. */

@@ -8,6 +8,7 @@ import { type Scorers, withMinimums } from '../../corpus/scores/scorers.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import { messageOf } from '../../support/errors.ts';
 import { atItsFinalUrl } from '../../urls/links.ts';
+import { pageLinksOf } from '../../urls/page-links.ts';
 import { normalizeUrl } from '../../urls/url.ts';
 import { readListing, sniffListing } from '../../web/listings/sitemaps.ts';
 import { itemsOf } from './items.ts';
@@ -53,7 +54,22 @@ async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now:
   });
   const detail = truncated ? 'cut off at limits.sitemapSize or limits.sitemapEntries' : '';
   const verdict = verdictOnPage(page, { verdict: kind, value: entries.length, detail }, now);
-  const reading = { verdict, isWithheld: false, items: [], ...finder.listed(page.link, found, now) };
+  const { links, traps, outOfScope } = finder.listed(page.link, found, now);
+  const { job, url } = page.link;
+  const { maxAge = Infinity } = finder.job.settings;
+  const hrefs = found.flatMap((entry) =>
+    now - (entry.modifiedAt ?? now) > maxAge ? [] : { kind: entry.kind, href: entry.url },
+  );
+  const pageLinks = pageLinksOf({
+    job,
+    url,
+    base: url,
+    charset: 'utf-8',
+    fetched_at: page.fetched_at,
+    hrefs,
+    outOfScope,
+  });
+  const reading = { verdict, isWithheld: false, items: [], links, traps, pageLinks };
   return withNextVisit(page, reading, () => found.map(({ url, modifiedAt }) => `${url} ${modifiedAt}`), finder.job);
 }
 
@@ -79,8 +95,11 @@ async function parseContent(
   const items = itemsOf(page, found);
   const paged = judgement.follow ? pager.onPage(page, content, now) : undefined;
   // Links come last: the finder gives each only once, so nothing may fail after it.
-  const { links, traps } = judgement.follow ? finder.onPage(link, content, now) : { links: [], traps: [] };
-  const reading = { draft, verdict, isWithheld, items, links, traps };
+  const { links = [], traps = [], outOfScope = [] } = judgement.follow ? finder.onPage(link, content, now) : {};
+  const hrefs = judgement.follow ? [...(paged?.hrefs ?? []), ...content.links] : [];
+  const { base, charset } = content;
+  const pageLinks = pageLinksOf({ job: link.job, url, base, charset, fetched_at: page.fetched_at, hrefs, outOfScope });
+  const reading = { draft, verdict, isWithheld, items, links, traps, pageLinks };
   if (paged) Object.assign(reading, { links: [...paged.links, ...links], traps: [...paged.traps, ...traps] });
   return withNextVisit(page, reading, () => content.links.map(({ href }) => href), finder.job);
 }

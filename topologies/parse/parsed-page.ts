@@ -6,6 +6,7 @@ import type { Draft } from '../../schemas/records/document.ts';
 import type { ItemRecord } from '../../schemas/records/item.ts';
 import type { Link } from '../../schemas/records/link.ts';
 import type { Page } from '../../schemas/records/page.ts';
+import type { PageLinks } from '../../schemas/records/page-links.ts';
 import type { Verdict } from '../../schemas/records/verdict.ts';
 import { type Write, write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
@@ -30,6 +31,8 @@ export interface Reading {
   links: Link[];
   /** The verdicts on links that are not followed. */
   traps: Verdict[];
+  /** All its links, followed or not. */
+  pageLinks?: PageLinks[];
 }
 
 export interface ParsedPage extends Reading {
@@ -68,4 +71,5 @@ export const pageWrites = (parsed: ParsedPage, job: Job, now: number): Write[] =
   ),
   ...reportsOn(parsed, job, now),
   ...parsed.links.map((link) => write(topics.links, link)),
+  ...(parsed.pageLinks ?? []).map((links) => write(topics.pageLinks, links)),
 ];

@@ -35,6 +35,7 @@ export const STORED_TOPICS: StoredTopic[] = [
   stored(topics.hostWindows, 'host_windows_rows'),
   stored(topics.rateDecisions, 'rates_rows', ({ memory: _, ...decision }) => decision),
   stored(topics.origins, 'origins_rows', ({ origins }) => origins),
+  stored(topics.pageLinks, 'page_links_rows', unlessForgotten),
   stored(topics.robotsFiles, 'robots_files_rows'),
   stored(topics.deadLetters, 'dead_letters_rows', (letter) => ({
     ...letter,

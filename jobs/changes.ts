@@ -1,0 +1,31 @@
+/** What a change of settings means for the pages that a job has stored. */
+import type { JobRecord } from '../schemas/records/job.ts';
+
+/** Stands among a job's unapplied settings for a seed on a new site, since links to that site are in scope from then on. */
+export const NEW_SITE = 'seeds';
+
+/** These decide which pages the seeds lead to. The stored links show what a change to one adds or rules out. */
+const REACH = ['scope', 'include', 'exclude', 'maxDepth', 'sitemaps', NEW_SITE];
+/** These judge a page by its text, which is stored. */
+const FILTERS = ['filter', 'languages', 'block', 'mask', 'quality', 'scores', 'tokenizer', 'skip', 'benchmarks'];
+/** These work on a page's markup or on the request for it, so a change holds only for later fetches. */
+const READING = ['items', 'follow', 'purpose', 'maxAge', 'render'];
+
+const isAmong = (sections: string[]) => (setting: string) => sections.includes(setting.split('.')[0] ?? '');
+
+export const decidesReach = isAmong(REACH);
+export const isFilter = isAmong(FILTERS);
+export const needsFetching = isAmong(READING);
+
+export const NOTHING_TO_APPLY = {
+  unapplied: [],
+  reach_changed: false,
+  out_of_reach: { round: '', pages: 0 },
+} satisfies Partial<JobRecord>;
+
+/** Notes on a job that these settings have changed. */
+export const withUnapplied = (record: JobRecord, settings: string[]): JobRecord => ({
+  ...record,
+  unapplied: [...new Set([...record.unapplied, ...settings.filter((name) => decidesReach(name) || isFilter(name))])],
+  reach_changed: record.reach_changed || settings.some((name) => decidesReach(name) && name !== NEW_SITE),
+});
