@@ -36,8 +36,10 @@ export class ParserPool {
     this.#jobs = jobs;
     this.#pool = new Piscina({
       filename: new URL('./parser-entry.cjs', import.meta.url).href,
-      minThreads: threads,
+      // A thread costs a second of CPU to start, so a small crawl makes do with one.
+      minThreads: 1,
       maxThreads: threads,
+      idleTimeout: Infinity,
       workerData: { blockFiles },
       recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: heapMb },
