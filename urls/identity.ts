@@ -6,6 +6,9 @@ import { urlIdentity } from './url.ts';
 export const documentId = (job: string, url: string): string =>
   hash('sha256', `${job} ${urlIdentity(url)}`).slice(0, 32);
 
+/** The first 8 bytes of SHA-256, signed. Node gives the hash as text sooner than as a buffer. */
+export const hash64 = (text: string): bigint => BigInt.asIntN(64, BigInt(`0x${hash('sha256', text).slice(0, 16)}`));
+
 /**
  * Each step left under `maxDepth` costs one fingerprint, so a link with more left than this is treated as unlimited.
  */
@@ -23,11 +26,10 @@ export function fingerprintsOf(
   maxDepth = Infinity,
 ): [bigint, ...bigint[]] {
   const identity = `${job} ${round} ${again} ${urlIdentity(url)}`;
-  const fingerprint = (text: string) => hash('sha256', text, 'buffer').readBigInt64BE();
   const stepsLeft = Math.max(0, maxDepth - depth);
-  if (again || maxDepth === Infinity) return [fingerprint(identity)];
+  if (again || maxDepth === Infinity) return [hash64(identity)];
   const fewer = Array.from({ length: Math.min(stepsLeft, MAX_TRACKED_DEPTH) }, (_, steps) =>
-    fingerprint(`${identity} ${steps}`),
+    hash64(`${identity} ${steps}`),
   );
-  return [fingerprint(stepsLeft < MAX_TRACKED_DEPTH ? `${identity} ${stepsLeft}` : identity), ...fewer];
+  return [hash64(stepsLeft < MAX_TRACKED_DEPTH ? `${identity} ${stepsLeft}` : identity), ...fewer];
 }
