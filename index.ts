@@ -39,6 +39,7 @@ export type { SettingChange } from './jobs/settings-history.ts';
 export type { SettingsInForce } from './jobs/settings-in-force.ts';
 export type { HostStory } from './monitor/explain/host-story.ts';
 export type { UrlStory } from './monitor/explain/url-story.ts';
+export type { Account } from './runtime/account.ts';
 export type { JobProgress, Progress } from './runtime/progress.ts';
 export type { Document } from './schemas/records/document.ts';
 export type { LiveSetting } from './schemas/records/steering.ts';

@@ -3,12 +3,15 @@ import { checkExportPath, exportCorpus } from '../corpus/export/export.ts';
 import { needsPool } from '../egress/pool/job-plan.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
+import { readFacts } from '../runtime/account/read-facts.ts';
+import { watchAccount } from '../runtime/account/watch.ts';
+import type { Account } from '../runtime/account.ts';
 import { CrawlEnd } from '../runtime/crawl-end.ts';
 import { type Progress, progressOf } from '../runtime/progress.ts';
 import { withStopTimeout } from '../runtime/stopping.ts';
 import type { WorkerOptions } from '../runtime/worker.ts';
 import { topics } from '../schemas/topics.ts';
-import { UsageError } from '../support/errors.ts';
+import { messageOf, UsageError } from '../support/errors.ts';
 import { graph } from '../topologies/graph.ts';
 import { startServedWorker } from './dashboard.ts';
 import { retryFailedSeeds } from './failed-seeds.ts';
@@ -26,6 +29,8 @@ export type CrawlOptions = Options &
     /** Stops the crawl cleanly: what was fetched is stored, and a later run resumes. */
     signal?: AbortSignal;
     onProgress?: (progress: Progress) => void;
+    /** Gets the crawl's state, its time left and its failing hosts, every few seconds. */
+    onAccount?: (account: Account) => void;
     /** Replaces the DNS resolver, or adds certificate authorities. */
     network?: WorkerOptions['network'];
   };
@@ -79,9 +84,18 @@ async function writeOut(
   return !isKept;
 }
 
+function followAccount(session: Session, onAccount: (account: Account) => void): () => void {
+  const sources = sourcesOf(session);
+  return watchAccount(
+    () => readFacts(graph, sources, '', Date.now()),
+    onAccount,
+    (error) => session.log.debug(`Cannot read the crawl's state: ${messageOf(error)}`),
+  );
+}
+
 /** Runs every stage until the crawl is done. Run again, it resumes. */
 export async function crawl(given: CrawlOptions): Promise<Summary> {
-  const { seeds = [], refetch, expand, reset, signal, onProgress, network, ...options } = given;
+  const { seeds = [], refetch, expand, reset, signal, onProgress, onAccount, network, ...options } = given;
   const startedAt = performance.now();
   return withSession(options, 'worker', async (session) => {
     const { settings, backends } = session;
@@ -103,13 +117,26 @@ export async function crawl(given: CrawlOptions): Promise<Summary> {
     await checkCanFetch(session);
     await retryFailedSeeds(session);
     const end = new CrawlEnd(graph, (job) => jobs.has(job));
-    const worker = await startServedWorker(session, { stages: [], network, mayFetch: () => end.mayFetch });
+    const worker = await startServedWorker(session, {
+      stages: [],
+      network,
+      mayFetch: () => end.mayFetch,
+      runsFor: settings.jobName,
+    });
+    const stopFollowing = onAccount && followAccount(session, onAccount);
     const feeding = fed.then(() => end.seedsEnded()).then(() => worker.failure);
     const reached = end.reached({ ...worker.context, records: session.records }, goesOn, onProgress);
-    const crawled = Promise.race([reached, feeding, worker.failure]).finally(() => {
-      ending ??= 'done';
-      return worker.stop({ drain: true });
-    });
+    let fault: unknown;
+    const crawled = Promise.race([reached, feeding, worker.failure])
+      .catch((error) => {
+        fault = error;
+        throw error;
+      })
+      .finally(() => {
+        ending ??= 'done';
+        stopFollowing?.();
+        return worker.stop({ drain: true, cause: ending, fault });
+      });
     await withStopTimeout(crawled, signal, settings.worker.stopTimeout);
 
     const progress = progressOf(worker.context.jobs.get(settings.jobName), await backends.frontier.totals());

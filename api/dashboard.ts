@@ -40,7 +40,7 @@ export const dashboard = ({ signal, onListening, ...options }: DashboardOptions 
 /** Starts a worker, behind its dashboard if the settings ask for one. */
 export async function startServedWorker(
   session: Session,
-  options: Pick<WorkerOptions, 'stages' | 'network' | 'mayFetch'>,
+  options: Pick<WorkerOptions, 'stages' | 'network' | 'mayFetch' | 'runsFor'>,
 ): Promise<Worker> {
   if (!session.settings.worker.dashboard) return startWorker({ graph, ...session, ...options });
   const server = await open(session);

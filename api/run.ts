@@ -20,7 +20,7 @@ export async function run({ stages = [], signal, network, ...options }: RunOptio
   graph.named(stages);
   return withSession(options, 'worker', async (session) => {
     await publishWorkersJobs(session);
-    const worker = await startServedWorker(session, { stages, network });
+    const worker = await startServedWorker(session, { stages, network, runsFor: '' });
     session.log.info(`Worker ${worker.context.workerId} is running ${worker.stages.join(', ')}`);
     let stopping = false;
     try {
@@ -31,7 +31,10 @@ export async function run({ stages = [], signal, network, ...options }: RunOptio
     } finally {
       stopping = true;
       // An embedded worker first empties its topics, since no other worker will take up what it leaves.
-      const stopped = worker.stop({ drain: session.backends.embedded });
+      const stopped = worker.stop({
+        drain: session.backends.embedded,
+        cause: signal?.aborted ? 'interrupted' : 'time-limit',
+      });
       await withStopTimeout(stopped, signal, session.settings.worker.stopTimeout);
     }
   });

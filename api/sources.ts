@@ -8,5 +8,6 @@ export function sourcesOf({ backends, records, settings: { worker }, log }: Sess
   const jobs = new JobTable(records, { log });
   const settings = copyOf(worker);
   jobs.steering.steer(settings);
-  return { warehouse: backends.warehouse, frontier: backends.frontier, records, jobs, settings };
+  const { warehouse, frontier, mayHaveWorker } = backends;
+  return { warehouse, frontier, mayHaveWorker, records, jobs, settings };
 }

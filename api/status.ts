@@ -1,14 +1,18 @@
 import { isFirstFetch, readGroup } from '../frontier/queues/queue-kinds.ts';
 import { JobTable } from '../jobs/job-table.ts';
+import { readFacts } from '../runtime/account/read-facts.ts';
+import { type Account, accountOf } from '../runtime/account.ts';
 import { liveWorkers } from '../runtime/heartbeat.ts';
 import { hasJobEnded } from '../runtime/job-end.ts';
 import { isDone, type Progress, readProgress } from '../runtime/progress.ts';
+import type { PastRun } from '../runtime/runs.ts';
 import type { Heartbeat } from '../schemas/records/heartbeat.ts';
 import { hostOf } from '../support/hosts.ts';
 import { until } from '../support/wait.ts';
 import { graph } from '../topologies/graph.ts';
 import { existingJob } from './job-records.ts';
 import { type Options, type Session, withSession } from './session.ts';
+import { sourcesOf } from './sources.ts';
 
 const POLL_MS = 250;
 const MAX_HOSTS = 1000;
@@ -24,6 +28,10 @@ export interface HostStatus {
 export interface Status extends Progress {
   /** Nothing is left to fetch or to store. */
   done: boolean;
+  /** Its state in words, its time left and its failing hosts. With `job`, they are that job's. */
+  account: Account;
+  /** The latest runs and how each ended, newest first. */
+  runs: PastRun[];
   documents: number;
   workers: Heartbeat[];
   /** The hosts with the longest queues, and then the most requests. */
@@ -90,12 +98,19 @@ export function status({ byHost, wait, ...options }: StatusOptions = {}): Promis
     if (wait && options.job !== undefined) await existingJob(session, settings.jobName);
 
     const [corpus] = await backends.warehouse.select<{ documents: number }>('SELECT count() AS documents FROM corpus');
-    const workers = await liveWorkers(records, Date.now());
+    const facts = await readFacts(
+      graph,
+      sourcesOf(session),
+      options.job === undefined ? '' : settings.jobName,
+      Date.now(),
+    );
     return {
       done,
       documents: corpus?.documents ?? 0,
       ...progress,
-      workers,
+      workers: facts.workers,
+      account: accountOf(facts),
+      runs: facts.runs,
       ...(byHost && { hosts: await hostsOf(session) }),
     };
   });

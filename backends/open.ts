@@ -22,6 +22,8 @@ export interface Backends extends Parts {
   embedded: boolean;
   /** Set if the frontier is in Redis. The embedded one shares its log with the bus, and cannot fall behind it. */
   lossCheck?: LossCheck;
+  /** Set if the bus is in a data folder, which a worker has to itself. It knows at once when the worker is gone. */
+  mayHaveWorker?(): Promise<boolean>;
   /** Closes every part. */
   close(): Promise<void>;
 }
@@ -81,7 +83,9 @@ export async function openBackends(options: BackendOptions): Promise<Backends> {
     }
     // chDB starts while the crawl does. If it cannot, the first insert says why.
     if (!clickhouse) folder?.holder?.parts.warehouse.ready().catch(ignore);
-    return { ...parts, frontier: spilling ?? parts.frontier, codec, namespace, embedded, lossCheck, close };
+    const mayHaveWorker = kafka ? undefined : folder?.hasWorker;
+    const frontier = spilling ?? parts.frontier;
+    return { ...parts, frontier, codec, namespace, embedded, lossCheck, mayHaveWorker, close };
   } catch (error) {
     await close();
     throw error;
@@ -130,7 +134,7 @@ async function openClickHouse(url: string, namespace: string, log: Log): Promise
 async function openFolder(
   { data, log, role, topics }: BackendOptions,
   { namespace, kafka, redis, clickhouse }: BackendChoice,
-): Promise<Closable & { parts: Parts; holder?: Holder }> {
+): Promise<Closable & { parts: Parts; holder?: Holder; hasWorker?(): Promise<boolean> }> {
   const { FolderClient, holdFolder } = await import('./folder/data-folder.ts');
   const options = { folder: resolve(data), namespace, log, topics };
   if (role === 'worker') {

@@ -1,40 +1,7 @@
 import type { Summary } from '../api/summary.ts';
-import type { JobProgress, Progress } from '../runtime/progress.ts';
 import { isOptOut } from '../schemas/verdicts.ts';
 import { counted, formatCount, formatDuration } from './format.ts';
 import { terminal } from './terminal.ts';
-
-const RATE_SPAN_MS = 5000;
-/** Off a terminal, progress goes to the log this often. */
-const LOG_EVERY_MS = 30_000;
-
-/** Gives a listener that keeps the progress line up to date. */
-export function progressLine(): (progress: Progress) => void {
-  const startedAt = performance.now();
-  const samples: { at: number; fetched: number }[] = [];
-  let loggedAt = startedAt;
-
-  return ({ jobs, published }) => {
-    const total = (pick: (job: JobProgress) => number) => jobs.reduce((sum, job) => sum + pick(job), 0);
-    const now = { at: performance.now(), fetched: total(({ fetched }) => fetched) };
-    samples.push(now);
-    while (now.at - (samples[0]?.at ?? now.at) > RATE_SPAN_MS) samples.shift();
-    const [then = now] = samples;
-    const rate = ((now.fetched - then.fetched) * 1000) / Math.max(1000, now.at - then.at);
-    const line = [
-      `${formatCount(now.fetched)} fetched (${rate.toFixed(rate < 10 ? 1 : 0)}/s)`,
-      `${formatCount(published)} kept`,
-      `${formatCount(total(({ queued, retrying }) => queued + retrying))} queued`,
-      `${formatCount(total(({ failed }) => failed))} failed`,
-      formatDuration((now.at - startedAt) / 1000),
-    ].join(' · ');
-
-    terminal.showProgress(line);
-    if (terminal.isLive || now.at - loggedAt < LOG_EVERY_MS) return;
-    loggedAt = now.at;
-    terminal.log.info(line);
-  };
-}
 
 function headline({ ending, state, queued, retrying, seconds }: Summary): string {
   const took = formatDuration(seconds);

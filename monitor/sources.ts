@@ -11,4 +11,6 @@ export interface Sources {
   records: RecordBus;
   settings: WorkerSettings;
   jobs: JobBook & { names: string[] };
+  /** False if no worker can be running, whatever the last heartbeats say. */
+  mayHaveWorker?(): Promise<boolean>;
 }

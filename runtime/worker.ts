@@ -15,6 +15,7 @@ import type { StageContext } from './context.ts';
 import type { Graph } from './graph.ts';
 import { startHeartbeat } from './heartbeat.ts';
 import { type RunningStage, runStage } from './runner/stage-runner.ts';
+import { type RunEnd, recordRun } from './runs.ts';
 import { Tables } from './tables.ts';
 
 const DRAIN_POLL_MS = 25;
@@ -29,6 +30,8 @@ export interface WorkerOptions {
   network?: Pick<HttpOptions, 'resolve' | 'ca'>;
   /** While this is false, the crawl stage starts no request. */
   mayFetch?(): boolean;
+  /** Puts the run in the history, as one for this job or, if it is empty, for all. */
+  runsFor?: string;
   log: Log;
 }
 
@@ -39,7 +42,7 @@ export interface Worker {
   /** Rejects when a stage fails. It never resolves. */
   failure: Promise<never>;
   /** Stops fetching, and with `drain` sees all that was fetched into the warehouse before the other stages stop. */
-  stop(options: { drain: boolean }): Promise<void>;
+  stop(options: { drain: boolean } & RunEnd): Promise<void>;
 }
 
 /** Runs stages in this process. */
@@ -88,13 +91,15 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const stopHeartbeat = await startHeartbeat(context.workerId, running, { records, tables, balance });
   const stopAlerts = startAlerts({ ...context, records, graph }, running);
 
-  let failed = false;
+  let fault: unknown;
   const failure = new Promise<never>((_, reject) => {
     for (const { done } of running) done.catch(reject);
   });
-  failure.catch(() => {
-    failed = true;
+  failure.catch((error) => {
+    fault = error;
   });
+
+  const endRun = options.runsFor === undefined ? undefined : recordRun({ ...context, records }, options.runsFor);
 
   /** Waits for what is on the stage's topics now, since other workers may go on adding to them. */
   async function drain({ stage, drain }: RunningStage): Promise<void> {
@@ -103,7 +108,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
         const { end } = await records.bus.position(stage.name, topic.name);
         await until(async () => {
           drain();
-          return failed || (await records.bus.position(stage.name, topic.name)).committed >= end;
+          return fault !== undefined || (await records.bus.position(stage.name, topic.name)).committed >= end;
         }, DRAIN_POLL_MS);
       }),
     );
@@ -129,11 +134,16 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     context,
     stages: names,
     failure,
-    async stop({ drain }) {
+    async stop({ drain, ...end }) {
       try {
         await (drain ? stopInOrder() : Promise.all(running.map((each) => each.stop())));
       } finally {
-        await Promise.all([stopAll(), stopAlerts(), stopHeartbeat().catch(() => {})]);
+        // The run ends before its heartbeat does, or it would look killed in between.
+        const leave = async () => {
+          await endRun?.({ ...end, fault: end.fault ?? fault });
+          await stopHeartbeat().catch(() => {});
+        };
+        await Promise.all([stopAll(), stopAlerts(), leave()]);
       }
     },
   };

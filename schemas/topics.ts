@@ -28,6 +28,7 @@ import { pageLinks } from './records/page-links.ts';
 import { admissions, admissionsOfFormat1, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
 import { recheck } from './records/recheck.ts';
+import { run } from './records/run.ts';
 import { seed, seedOfFormat1 } from './records/seed.ts';
 import { forgetEntry, forgetKey, liveKey, liveSetting } from './records/steering.ts';
 import { verdict, verdictOfFormat1 } from './records/verdict.ts';
@@ -113,6 +114,7 @@ export const topics = {
   forgetList: table({ name: 'bans', shape: forgetEntry, keyOf: (value) => forgetKey(value) }),
   alerts: table({ name: 'alerts', shape: alert, keyOf: (value) => alertKey(value) }),
   workers: table({ name: 'workers', shape: heartbeat, keyOf: ({ worker }) => worker }),
+  runs: table({ name: 'runs', shape: run, keyOf: ({ worker }) => worker }),
 };
 
 export const allTopics: Topic<unknown>[] = Object.values(topics);

@@ -46,6 +46,12 @@ export class FolderClient {
     await this.access;
   }
 
+  /** Whether it is a worker that holds the folder. */
+  readonly hasWorker = async (): Promise<boolean> => {
+    await this.ready();
+    return !((await this.access) instanceof Holder) && ((await this.call(GREET)) as Greeting).isWorker;
+  };
+
   async close(): Promise<void> {
     this.isClosed = true;
     await (await this.access?.catch(() => undefined))?.close();

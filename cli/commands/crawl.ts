@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { WeirError } from '../../support/errors.ts';
-import { logSummary, progressLine } from '../crawl-report.ts';
+import { logSummary } from '../crawl-report.ts';
 import { interruption } from '../interrupt.ts';
 import { type Flags, optionsFrom, seedingFrom, withSeedOptions } from '../options.ts';
 
@@ -8,8 +8,11 @@ async function runCrawl(seeds: string[], flags: Flags): Promise<void> {
   const signal = interruption();
   const { seeding, settings } = seedingFrom(flags);
   const options = await optionsFrom(settings);
-  const { crawl } = await import('../../api/crawl.ts');
-  const summary = await crawl({ ...options, ...seeding, seeds, signal, onProgress: progressLine() });
+  const [{ crawl }, { progressLine }] = await Promise.all([
+    import('../../api/crawl.ts'),
+    import('../progress-line.ts'),
+  ]);
+  const summary = await crawl({ ...options, ...seeding, seeds, signal, ...progressLine() });
   logSummary(summary);
   if (summary.ending === 'interrupted') process.exitCode = 1;
   else if (summary.whyNothing) throw new WeirError(`no seed could be fetched. ${summary.whyNothing}`);

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Progress } from '../../runtime/progress.ts';
-import { logSummary, progressLine } from '../crawl-report.ts';
+import { logSummary } from '../crawl-report.ts';
 import { interruption } from '../interrupt.ts';
 import { print, terminal } from '../terminal.ts';
 
@@ -21,16 +21,17 @@ async function runDemo({
   dashboard = '0',
 }: DemoFlags): Promise<void> {
   const signal = interruption();
-  const [{ startDemoWeb }, { reportOn }, { crawl }] = await Promise.all([
+  const [{ startDemoWeb }, { reportOn }, { crawl }, { progressLine }] = await Promise.all([
     import('../demo/web.ts'),
     import('../demo/report.ts'),
     import('../../api/crawl.ts'),
+    import('../progress-line.ts'),
   ]);
   const web = await startDemoWeb();
-  const showProgress = progressLine();
+  const line = progressLine();
   let hasDied = false;
   function onProgress(progress: Progress): void {
-    showProgress(progress);
+    line.onProgress(progress);
     if (hasDied || !progress.jobs.some(({ fetched }) => fetched >= PROXY_DIES_AFTER_PAGES)) return;
     hasDied = true;
     terminal.log.info(`The proxy ${web.killProxy()} has just died.`);
@@ -41,7 +42,7 @@ async function runDemo({
   try {
     terminal.log.info(`Crawling ${web.seeds.length} built-in sites through a pool of proxies, all on loopback.`);
     const network = { allowNet: '127.0.0.0/8', proxies: web.proxyList, egress: { scoreEvery: '2s' }, maxRate: 12 };
-    const run = { seeds: web.seeds, job: 'demo', timeLimit: '45s', out, dashboard, signal, onProgress };
+    const run = { seeds: web.seeds, job: 'demo', timeLimit: '45s', out, dashboard, signal, ...line, onProgress };
     logSummary(await crawl({ ...place, ...network, ...run }));
   } finally {
     await web.close();

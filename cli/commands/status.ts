@@ -1,26 +1,42 @@
 import type { Command } from 'commander';
 import type { Status } from '../../api/status.ts';
+import { describeFailing, describeTimeLeft } from '../../runtime/account.ts';
+import { printable } from '../../support/plain-text.ts';
 import { counted, formatTable } from '../format.ts';
 import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
 import { print } from '../terminal.ts';
 
-function headline({ done, jobs }: Status): string {
-  const left = jobs.reduce((sum, { queued, retrying }) => sum + queued + retrying, 0);
-  if (done) return left > 0 ? `Stopped with ${counted(left, 'URL')} queued` : 'Done';
-  return jobs.length > 0 && jobs.every(({ state }) => state === 'done')
-    ? 'Not done, as records still wait for a stage'
-    : 'Not done';
+const NAMED_HOSTS = 10;
+
+function describeAccount({ account, documents, workers }: Status): string {
+  const { headline, advice, timeLeft, failing, at } = account;
+  const lines = [
+    `${headline}.`,
+    `${counted(documents, 'document')} in the corpus, ${counted(workers.length, 'worker')} running${timeLeft ? `, ${describeTimeLeft(timeLeft)}` : ''}.`,
+    advice,
+    ...failing.slice(0, NAMED_HOSTS).map((host) => describeFailing(host, at)),
+    failing.length > NAMED_HOSTS && `${failing.length - NAMED_HOSTS} more are failing.`,
+  ];
+  return lines.flatMap((line) => (line ? printable(line) : [])).join('\n');
 }
 
 function describe(status: Status): string {
-  const { documents, jobs, lags, workers, hosts } = status;
+  const { account, jobs, lags, workers, hosts } = status;
   const behind = lags.filter(({ lag }) => lag > 0);
   return [
-    `${headline(status)}: ${counted(documents, 'document')} in the corpus, ${counted(workers.length, 'worker')} running.`,
+    describeAccount(status),
     jobs.length > 0 &&
       formatTable(
         ['JOB', 'STATE', 'FETCHED', 'FAILED', 'QUEUED', 'RETRYING', 'REVISITING'],
-        jobs.map((job) => [job.job, job.state, job.fetched, job.failed, job.queued, job.retrying, job.revisiting]),
+        jobs.map((job) => [
+          job.job,
+          account.jobStates[job.job] ?? job.state,
+          job.fetched,
+          job.failed,
+          job.queued,
+          job.retrying,
+          job.revisiting,
+        ]),
       ),
     behind.length > 0 &&
       formatTable(
@@ -63,6 +79,9 @@ export function statusCommand(program: Command): void {
     .option('--json', 'print one JSON object')
     .option('--hosts', 'add the busiest hosts')
     .option('--wait', 'return only when the crawl is done')
-    .option('--job <name>', 'with --wait: return when this job has nothing left to fetch for now')
+    .option(
+      '--job <name>',
+      'give the state of this job alone, and with --wait return when it has nothing left to fetch for now',
+    )
     .action(runStatus);
 }

@@ -15,7 +15,7 @@ const DOCUMENT = { id: 'a', job: 'other', url: 'http://a.test/', text: 'Text', f
 const UNSTORABLE = [{ fetched_at: 'soon' }, { word_count: 'many' }, { metadata: 7 }];
 
 /** Any text on `seeds` is a URL, and the others are read only with proxies, with Kafka, or now and then. */
-const UNREAD = ['seeds', 'ip-signals', 'ip-demand', 'ip-purchases', 'frontier-place', 'alerts'];
+const UNREAD = ['seeds', 'ip-signals', 'ip-demand', 'ip-purchases', 'frontier-place', 'alerts', 'runs'];
 const publish = (where, make) => withSession(where, 'writer', ({ records }) => records.bus.publish(make(records)));
 
 async function running() {

@@ -19,7 +19,7 @@ test('the commands after a crawl say what stopped it, and a failed one leaves it
 
   const first = await crawl(`${site.origin}/`, '--max-pages', '1', '--max-depth', '1');
   expect(first.stderr).toContain('Wrote 1 document to out.jsonl.');
-  expect(await printed('status')).toMatch(/^Stopped with 1 URL queued/);
+  expect(await printed('status')).toMatch(/^Stopped at its page limit, with 1 URL queued/);
   expect(await printed('explain', `${bare}/a`)).toContain('beyond the page limit: maxPages is 1');
   expect(await printed('explain', `${site.origin}/deep`)).toContain('maxDepth is 1');
   expect(await printed('show', `${bare}/`)).toBe(`${weir.read('out.jsonl')[0].text}\n`);
