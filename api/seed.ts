@@ -1,6 +1,7 @@
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { expandSeeds } from '../seeds/expand.ts';
+import { inFairOrder } from '../seeds/fair-order.ts';
 import { checkSeed, type SeedInput } from '../seeds/parse-seed.ts';
 import { readSeeds, type SeedProblem } from '../seeds/read-seeds.ts';
 import { UsageError } from '../support/errors.ts';
@@ -76,7 +77,7 @@ export async function publishSeeds(
     );
   };
 
-  const batches = seedsOf(sources, settings.worker.urlColumn, log, keep);
+  const batches = inFairOrder(seedsOf(sources, settings.worker.urlColumn, log, keep));
   for await (const batch of expand ? expandSeeds(batches) : batches) {
     const urlsByJob = new Map<string, string[]>();
     const writes = batch.map(

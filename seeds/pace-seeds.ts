@@ -13,11 +13,11 @@ import {
 import type { Batch } from '../operators/map-batch.ts';
 
 /** A smaller batch is no part of a long list, and never waits. */
-const MANY_SEEDS = 500;
-const MAX_WAITING_LINKS = 3000;
-const POLL_MS = 40;
+export const SEEDS_A_BATCH = 500;
+const MAX_WAITING_LINKS = 500;
+const POLL_MS = 20;
 /** A crawl that always has many links waiting must not shut new seeds out. */
-const MAX_WAIT_MS = 500;
+const MAX_WAIT_MS = 250;
 
 /**
  * Seeds and the links that pages give share one topic. A long list is let onto it only as fast as the frontier takes
@@ -28,7 +28,7 @@ export const paceSeeds = <Seed>(
   stop$: Observable<unknown>,
 ): MonoTypeOperatorFunction<Batch<Seed>> =>
   concatMap((batch) =>
-    batch.values.length < MANY_SEEDS
+    batch.values.length < SEEDS_A_BATCH
       ? of(batch)
       : timer(0, POLL_MS).pipe(
           exhaustMap(() => waitingLinks().catch(() => 0)),

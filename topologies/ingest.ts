@@ -4,6 +4,7 @@ import type { Stage } from '../runtime/stage.ts';
 import type { Seed } from '../schemas/records/seed.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
+import { paceSeeds, SEEDS_A_BATCH } from '../seeds/pace-seeds.ts';
 import { linksOfSeed } from '../seeds/seed-links.ts';
 import { messageOf } from '../support/errors.ts';
 import { maskCredentials } from '../support/plain-text.ts';
@@ -27,8 +28,10 @@ export const ingest: Stage = {
   reads: [topics.seeds],
   writes: [topics.links],
   takesNewWork: true,
+  batchSize: SEEDS_A_BATCH,
   build: (input, context) => ({
     output$: input.from(topics.seeds).pipe(
+      paceSeeds(() => context.bus.lagOn(topics.links), input.stop$),
       // A job is published before its seeds, but on another topic, so its row may not have arrived yet.
       tapBatch(() => context.jobs.refresh()),
       toWrites((seed) => ingestSeed(seed, context, Date.now())),

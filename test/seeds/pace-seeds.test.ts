@@ -21,7 +21,7 @@ test('a long list waits for the frontier, but not for long, nor at a stop, and a
   waiting = 0;
   await vi.advanceTimersByTimeAsync(50);
   expect(passed).toEqual([1, 2000]);
-  await vi.advanceTimersByTimeAsync(500);
+  await vi.advanceTimersByTimeAsync(250);
   expect(passed).toEqual([1, 2000, 2001]);
   stop$.next();
   expect(passed).toEqual([1, 2000, 2001, 2002, 2003]);
