@@ -9,6 +9,9 @@ export interface TopicSpec {
   readers?: readonly string[];
 }
 
+/** A log, and the groups that consume it. */
+export type ReadLog = Required<Pick<TopicSpec, 'name' | 'readers'>>;
+
 export interface Message {
   key: string | null;
   /** Null deletes the key from a table. */
@@ -87,5 +90,10 @@ export interface Bus {
   /** Gives a table's messages, and then each change. Resolves, with a way to stop, once it has caught up. */
   followTable(topic: string, onMessages: (messages: Message[]) => void): Promise<() => Promise<void>>;
   position(group: string, topic: string): Promise<Position>;
+  /**
+   * The messages of these logs that one of their readers has yet to commit, in batches. The first batch is empty, and
+   * comes once the commits are known. The logs' ends are read when the second is asked for.
+   */
+  backlog(logs: readonly ReadLog[]): AsyncIterable<OutgoingMessage[]>;
   close(): Promise<void>;
 }

@@ -38,6 +38,19 @@ export interface Holder {
   note: Buffer;
 }
 
+/** In the order in which they are dumped. */
+export const ROW_KINDS = ['record', 'copy', 'fingerprint', 'passage'] as const;
+
+/** One stored value, in a form that every store can take. */
+export interface ClaimRow {
+  kind: (typeof ROW_KINDS)[number];
+  space: string;
+  /** A record's owner; a copy's owner and then its own id; a fingerprint or a passage's key, as a signed decimal. */
+  key: string;
+  /** A record or a copy as it was given; a fingerprint's owner; a passage's packed holders. Empty if it is deleted. */
+  value: Buffer;
+}
+
 export const NOTE_BYTES = 5;
 /** A passage keeps its first holders, this many in each role. */
 export const MAX_HOLDERS = 10;
@@ -64,5 +77,10 @@ export interface Claims {
   removeCopies(owner: Owner, copies: Copy[]): Promise<void>;
   /** Whether the store was begun in format 1, whose documents have no records. */
   predatesRecords(): Promise<boolean>;
+  /** For a store that takes over the rows of one that was. */
+  markPredatesRecords(): Promise<void>;
+  /** All that is stored, in batches. A row may come again, and then the later one counts. */
+  dump(): AsyncIterable<ClaimRow[]>;
+  load(rows: ClaimRow[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -94,5 +94,10 @@ export interface Frontier {
   notes(partition: number, names: string[]): Promise<(string | null)[]>;
   counters(partition: number): Promise<Record<string, number>>;
   totals(): Promise<Totals>;
+  /**
+   * The changes that make an empty partition into this one, less its shares: counts, notes, the seen set and then the
+   * entries. It needs no lease. An entry that moves meanwhile, within its origin and job, is given once.
+   */
+  dump(partition: number): AsyncIterable<Changes>;
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { migrations } from '../../schemas/migrations.ts';
@@ -15,6 +16,7 @@ import { openLevelBus } from '../level/level-bus.ts';
 import { LevelClaims } from '../level/level-claims.ts';
 import { LevelFrontier } from '../level/level-frontier.ts';
 import { LevelStore } from '../level/level-store.ts';
+import { CURSORS, Cursors } from './cursors.ts';
 import { createManifest, ensureWritable, readManifest } from './manifest.ts';
 import { invoke, type Parts } from './parts.ts';
 import { type Call, HungUpError, serveCalls } from './rpc.ts';
@@ -47,6 +49,7 @@ const heldByThisProcess = new Set<string>();
 /** The one process that has the data folder open. It serves the others over the folder's socket. */
 export class Holder {
   private readonly running = new Set<Promise<unknown>>();
+  private readonly ownCursors = this.newCursors();
   private stopListening: (() => Promise<void>) | undefined;
   private closed: Promise<void> | undefined;
   private isCutOff = false;
@@ -86,9 +89,9 @@ export class Holder {
     }
   }
 
-  async call(call: Call): Promise<unknown> {
+  async call(call: Call, cursors = this.ownCursors): Promise<unknown> {
     if (this.closed) throw new HungUpError();
-    const result = invoke(this.parts, call);
+    const result = call.part === CURSORS ? cursors.answer(call) : invoke(this.parts, call);
     this.running.add(result);
     try {
       return await result;
@@ -104,6 +107,10 @@ export class Holder {
     return this.closed;
   }
 
+  private newCursors(): Cursors {
+    return new Cursors((source) => invoke(this.parts, source));
+  }
+
   private async shutDown(): Promise<void> {
     await withGrace(Promise.allSettled(this.running), CLOSE_GRACE_MS);
     // The replies to those calls go out before their sockets close.
@@ -115,15 +122,20 @@ export class Holder {
   }
 
   private async serve({ folder, log }: FolderOptions): Promise<void> {
-    const answer = async (call: Call) => {
+    const answer = async (call: Call, cursors: Cursors) => {
       // Unanswered, the caller sees the socket close, and makes the call again elsewhere.
       if (this.closed) return new Promise(() => {});
-      if (call.part !== GREET.part) return this.call(call);
+      if (call.part !== GREET.part) return this.call(call, cursors);
       if (call.method === MAKE_WAY.method && !this.isWorker) this.close().catch(() => {});
       return { pid: process.pid, isWorker: this.isWorker } satisfies Greeting;
     };
+    const serveCaller = (socket: Socket) => {
+      const cursors = this.newCursors();
+      socket.once('close', () => cursors.closeAll());
+      serveCalls(socket, (call) => answer(call, cursors));
+    };
     try {
-      this.stopListening = await listenIn(folder, (socket) => serveCalls(socket, answer));
+      this.stopListening = await listenIn(folder, serveCaller);
     } catch (error) {
       log.warn(`Other commands cannot use ${folder} while this one runs: it takes no socket (${messageOf(error)}).`);
     }

@@ -3,6 +3,7 @@ import type { Claims } from '../claims.ts';
 import { streamThroughFile } from '../clickhouse/result-file.ts';
 import type { Frontier } from '../frontier.ts';
 import type { Warehouse } from '../warehouse.ts';
+import { readThroughCursor } from './cursors.ts';
 import type { Call } from './rpc.ts';
 
 export interface Parts {
@@ -25,6 +26,10 @@ export function forwardingParts(folder: string, call: (call: Call) => Promise<un
     const forwarded = Object.fromEntries(methods.map((method) => [method, forward(part, method)]));
     return { ...(forwarded as Record<Method, ReturnType<typeof forward>>), close: async () => {} };
   }
+  const streamOf =
+    (part: keyof Parts, method: string) =>
+    <Item>(...args: unknown[]) =>
+      readThroughCursor<Item>(call, { part, method, args });
   const warehouse = partOf('warehouse', ['insert', 'select', 'render', 'renderToFile']);
   const workersOnly = () => Promise.reject(new Error('Only a worker can subscribe to the embedded bus.'));
 
@@ -32,23 +37,20 @@ export function forwardingParts(folder: string, call: (call: Call) => Promise<un
     bus: {
       ...partOf('bus', ['publish', 'readTable', 'position']),
       partitions: EMBEDDED_PARTITIONS,
+      backlog: streamOf('bus', 'backlog'),
       consume: workersOnly,
       followTable: workersOnly,
     },
     frontier: {
       ...partOf('frontier', ['acquire', 'renew', 'release', 'admit', 'apply', 'share']),
       ...partOf('frontier', ['queues', 'peek', 'hasSeen', 'notes', 'counters', 'totals']),
+      dump: streamOf('frontier', 'dump'),
     },
-    claims: partOf('claims', [
-      'claim',
-      'release',
-      'ownersOf',
-      'records',
-      'holders',
-      'copiesOf',
-      'removeCopies',
-      'predatesRecords',
-    ]),
+    claims: {
+      ...partOf('claims', ['claim', 'release', 'removeCopies', 'markPredatesRecords', 'load']),
+      ...partOf('claims', ['ownersOf', 'records', 'holders', 'copiesOf', 'predatesRecords']),
+      dump: streamOf('claims', 'dump'),
+    },
     warehouse: {
       ...warehouse,
       stream: (...query) =>

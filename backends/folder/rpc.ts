@@ -18,7 +18,12 @@ interface Reply {
 /** The other side went away, and may or may not have done the call. */
 export class HungUpError extends Error {}
 
-const ERRORS: Record<string, new (message: string) => Error> = { WeirError, UsageError, FencedError };
+/** The holder that kept a cursor has gone, so the stream must be read again from its start. */
+export class CursorLostError extends WeirError {
+  override name = 'CursorLostError';
+}
+
+const ERRORS: Record<string, new (message: string) => Error> = { WeirError, UsageError, FencedError, CursorLostError };
 const LENGTH_BYTES = 4;
 
 function send(socket: Socket, message: unknown): void {

@@ -3,6 +3,7 @@ import { withGrace } from '../../support/grace.ts';
 import type { Log } from '../../support/log.ts';
 import type { Bus, Consumer } from '../bus.ts';
 import { busClosed, checkKind, checkPublishable } from '../bus-rules.ts';
+import { backlogOf } from './backlog.ts';
 import { type Address, textOf } from './channel.ts';
 import { Cluster } from './cluster.ts';
 import { ensureTopics } from './ensure-topics.ts';
@@ -98,6 +99,10 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<Bus> {
     readTable: async (topic) => (await tables.read(fullName(topic, 'table'))).messages,
     followTable: async (topic, onMessages) => tables.follow(fullName(topic, 'table'), onMessages),
     position: async (group, topic) => readPosition(cluster.fullName(group), fullName(topic, 'log')),
+    backlog(logs) {
+      for (const { name } of logs) fullName(name, 'log');
+      return backlogOf(cluster, logs);
+    },
     close() {
       closed ??= close();
       return closed;

@@ -16,6 +16,8 @@ export class LevelLog {
   end: Mark;
   /** The groups that are consuming now, and how to tell them of new messages. They hold back trimming too. */
   readonly listeners = new Map<string, () => void>();
+  /** Places from which a backlog is being read. They hold back trimming too. */
+  readonly pins = new Set<Mark>();
   readonly #db: Database;
   readonly #readers?: readonly string[];
   readonly #commits: Map<string, Mark>;
@@ -88,6 +90,7 @@ export class LevelLog {
     if (!this.#readers) return;
     const slowest = [...this.#readers, ...this.listeners.keys()]
       .map((group) => this.committed(group))
+      .concat(...this.pins)
       .reduce((a, b) => (b.chunk < a.chunk ? b : a), this.end);
     if (slowest.chunk === this.#start.chunk) return;
     for (let chunk = this.#start.chunk; chunk < slowest.chunk; chunk++) {

@@ -1,7 +1,8 @@
 import type { WeirError } from '../../support/errors.ts';
-import type { Bus, Consumer, Message, OutgoingMessage, Position, Subscription, TopicSpec } from '../bus.ts';
+import type { Bus, Consumer, Message, OutgoingMessage, Position, ReadLog, Subscription, TopicSpec } from '../bus.ts';
 import { busClosed, checkKind, checkPublishable, noSuchTopic } from '../bus-rules.ts';
 import { explainLevelError, writeBatch } from './database.ts';
+import { backlogOf } from './level-bus-backlog.ts';
 import { LevelConsumer } from './level-bus-consumer.ts';
 import { keys, under } from './level-bus-format.ts';
 import { type Database, LevelLog, type Operation } from './level-bus-log.ts';
@@ -70,6 +71,10 @@ class LevelBus implements Bus {
   async position(group: string, topic: string): Promise<Position> {
     const log = this.#logOf(topic);
     return { end: log.end.offset, committed: log.committed(group).offset };
+  }
+
+  backlog(logs: readonly ReadLog[]): AsyncIterable<OutgoingMessage[]> {
+    return backlogOf(logs.map(({ name, readers }) => ({ log: this.#logOf(name), readers })));
   }
 
   close(): Promise<void> {

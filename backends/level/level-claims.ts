@@ -1,27 +1,41 @@
-import { type Claim, type Claims, type Conflict, type Copy, type Holder, MAX_COPIES, type Owner } from '../claims.ts';
+import {
+  type Claim,
+  type ClaimRow,
+  type Claims,
+  type Conflict,
+  type Copy,
+  type Holder,
+  MAX_COPIES,
+  type Owner,
+  ROW_KINDS,
+} from '../claims.ts';
 import { unpackHolders, withHolder, withoutHolder } from '../holders.ts';
-import { fingerprintKey, KIND, keyOf } from './keys.ts';
+import { KIND, keyOf, rangeOf } from './keys.ts';
+import {
+  claimKeys,
+  copyKey,
+  ID_LENGTH,
+  KIND_OF_ROW,
+  keyOfRow,
+  passageKey,
+  recordKey,
+  rowOf,
+} from './level-claim-keys.ts';
 import type { LevelStore, Transaction } from './level-store.ts';
-import { scan } from './scan.ts';
+import { scan, scanInBatches } from './scan.ts';
 
-const ID_LENGTH = 32;
-
-const claimKeys = (space: string, fingerprints: bigint[]): Buffer[] =>
-  fingerprints.map((fingerprint) => fingerprintKey(KIND.claim, 0, space, fingerprint));
-const passageKey = (space: string, key: bigint): Buffer => fingerprintKey(KIND.passage, 0, space, key);
-const recordKey = ({ space, owner }: Owner): Buffer => keyOf(KIND.document, 0, `${space} ${owner}`);
-const copyKey = ({ space, owner }: Owner, id: string): Buffer => keyOf(KIND.copy, 0, `${space} ${owner} ${id}`);
+const FORMAT_KEY = keyOf(KIND.meta, 0, 'format');
 
 function free(transaction: Transaction, owner: Buffer, keys: Buffer[]): void {
   for (const key of keys) if (transaction.get(key)?.equals(owner)) transaction.set(key, undefined);
 }
 
 export class LevelClaims implements Claims {
-  private readonly format: Promise<string>;
+  private format: Promise<string>;
 
   /** Must be made before the store's partitions are pinned: a store that has those and no format is of format 1. */
   constructor(private readonly store: LevelStore) {
-    const [format, partitions] = [keyOf(KIND.meta, 0, 'format'), keyOf(KIND.meta, 0, 'partitions')];
+    const [format, partitions] = [FORMAT_KEY, keyOf(KIND.meta, 0, 'partitions')];
     this.format = store.step({
       keys: [format, partitions],
       run(transaction) {
@@ -81,6 +95,27 @@ export class LevelClaims implements Claims {
 
   async predatesRecords(): Promise<boolean> {
     return (await this.format) === '1';
+  }
+
+  async markPredatesRecords(): Promise<void> {
+    await this.store.step({ run: (transaction) => transaction.set(FORMAT_KEY, Buffer.from('1')) });
+    this.format = Promise.resolve('1');
+  }
+
+  async *dump(): AsyncGenerator<ClaimRow[]> {
+    for (const kind of ROW_KINDS) {
+      for await (const rows of scanInBatches(this.store.db, rangeOf(KIND_OF_ROW[kind])))
+        yield rows.map(([key, value]) => rowOf(kind, key, value));
+    }
+  }
+
+  load(rows: ClaimRow[]): Promise<void> {
+    return this.store.step({
+      weight: rows.length,
+      run(transaction) {
+        for (const row of rows) transaction.set(keyOfRow(row), row.value.length > 0 ? row.value : undefined);
+      },
+    });
   }
 
   close(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Candidate, Changes, Entry, Frontier, Lease, QueueName, QueueSize, Totals } from '../frontier.ts';
 import { FencedError } from '../frontier.ts';
 import { fingerprintKey, KIND, keyOf } from './keys.ts';
+import { dumpPartition } from './level-frontier-dump.ts';
 import { LevelQueues } from './level-queues.ts';
 import type { LevelStore, Step } from './level-store.ts';
 import { Tally } from './tally.ts';
@@ -132,6 +133,10 @@ export class LevelFrontier implements Frontier {
     return this.store.step({
       run: () => ({ groups: this.entries.groups(), counters: Object.fromEntries(this.counts.sums) }),
     });
+  }
+
+  dump(partition: number): AsyncIterable<Changes> {
+    return dumpPartition(this.store.db, partition);
   }
 
   close(): Promise<void> {

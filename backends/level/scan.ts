@@ -1,3 +1,4 @@
+import type { IteratorOptions } from 'classic-level';
 import type { Database } from './database.ts';
 
 /** More than the 64 MB of new outside memory at which V8 starts a full collection. */
@@ -23,4 +24,21 @@ export async function scan(
     void new ArrayBuffer(COLLECT_AT_BYTES);
   }
   return rows;
+}
+
+const BATCH_ROWS = 5_000;
+const BATCH_BYTES = 1024 * 1024;
+
+/** Reads a range of any size, as it stood at the first batch, or in `range.snapshot`. */
+export async function* scanInBatches(
+  db: Database,
+  range: IteratorOptions<Buffer, Buffer>,
+): AsyncGenerator<[Buffer, Buffer][]> {
+  const iterator = db.iterator({ ...range, highWaterMarkBytes: BATCH_BYTES });
+  try {
+    for (let rows = await iterator.nextv(BATCH_ROWS); rows.length > 0; rows = await iterator.nextv(BATCH_ROWS))
+      yield rows;
+  } finally {
+    await iterator.close();
+  }
 }

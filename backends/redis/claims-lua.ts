@@ -101,6 +101,20 @@ function calls.removeCopy()
   return call('HGET', copies, id) == value and call('HDEL', copies, id) or 0
 end
 
+function calls.load()
+  local kind, space, key, value = take(), take(), take(), take()
+  if kind == 'record' then return call('HSET', recordsOf(space), key, value) end
+  if kind == 'copy' then return call('HSET', copiesOf(space, key:sub(1, ${ID_BYTES})), key:sub(${ID_BYTES + 1}), value) end
+  local t = kind == 'passage' and passagesOf(space) or claimsOf(space)
+  insert(t, key, value)
+  saveTable(t)
+  return 1
+end
+
+function calls.setFormat()
+  return call('HSET', prefix .. 'meta', 'format', take())
+end
+
 function calls.format()
   return tonumber(call('HGET', prefix .. 'meta', 'format'))
 end

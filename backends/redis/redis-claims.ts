@@ -1,5 +1,6 @@
-import type { Claim, Claims, Conflict, Copy, Holder, Owner } from '../claims.ts';
+import type { Claim, ClaimRow, Claims, Conflict, Copy, Holder, Owner } from '../claims.ts';
 import { unpackHolders } from '../holders.ts';
+import { dumpClaims } from './redis-claim-dump.ts';
 import type { Argument, RedisStore } from './redis-store.ts';
 
 const wordsOf = ({ space, owner }: Owner): Argument[] => [space, Buffer.from(owner, 'hex')];
@@ -60,6 +61,19 @@ export class RedisClaims implements Claims {
 
   async predatesRecords(): Promise<boolean> {
     return (await this.store.read<number>(['format'])) === 1;
+  }
+
+  async markPredatesRecords(): Promise<void> {
+    await this.store.write(['setFormat', 1]);
+  }
+
+  dump(): AsyncIterable<ClaimRow[]> {
+    return dumpClaims(this.store);
+  }
+
+  async load(rows: ClaimRow[]): Promise<void> {
+    const fieldOf = ({ kind, key }: ClaimRow) => (kind === 'record' || kind === 'copy' ? Buffer.from(key, 'hex') : key);
+    await Promise.all(rows.map((row) => this.store.write(['load', row.kind, row.space, fieldOf(row), row.value])));
   }
 
   close(): Promise<void> {

@@ -1,6 +1,8 @@
 import type { Candidate, Changes, Entry, Frontier, Lease, QueueName, QueueSize, Totals } from '../frontier.ts';
 import { FencedError } from '../frontier.ts';
 import { ORDER_BYTES, parseQueueKey, queueKey, readOrder, writeOrder } from '../queue-key.ts';
+import { pagesOf, pairsOf } from './pages.ts';
+import { dumpQueues } from './redis-queue-dump.ts';
 import type { Argument, RedisStore } from './redis-store.ts';
 import { FENCED } from './script.ts';
 
@@ -84,6 +86,16 @@ export class RedisFrontier implements Frontier {
     return { groups: Object.fromEntries(toPairs(groups)), counters: Object.fromEntries(toPairs(counters)) };
   }
 
+  async *dump(partition: number): AsyncGenerator<Changes> {
+    const { store } = this;
+    yield { counts: await this.counters(partition) };
+    for await (const page of pagesOf(store, 'scanHash', `${partition}:notes`))
+      yield { notes: Object.fromEntries(pairsOf(page).map((pair) => pair.map(String))) };
+    for await (const page of pagesOf(store, 'scanTable', `${partition}:seen`, 'sets'))
+      yield { seen: page.map((digits) => BigInt(String(digits))) };
+    for await (const put of dumpQueues(store, partition, await this.queues(partition))) yield { put };
+  }
+
   close(): Promise<void> {
     return this.store.drained();
   }
@@ -133,6 +145,5 @@ const counted = (items: (Argument | Argument[])[]): Argument[] => [items.length,
 
 const toBooleans = (digits: Buffer): boolean[] => Array.from(digits, (digit) => digit === YES);
 
-function toPairs(hash: Buffer[]): [string, number][] {
-  return Array.from({ length: hash.length / 2 }, (_, i) => [String(hash[2 * i]), Number(String(hash[2 * i + 1]))]);
-}
+const toPairs = (hash: Buffer[]): [string, number][] =>
+  pairsOf(hash).map(([field, value]) => [String(field), Number(String(value))]);

@@ -1,4 +1,5 @@
 import { CLAIMS_LUA } from './claims-lua.ts';
+import { DUMP_LUA } from './dump-lua.ts';
 import { FINGERPRINTS_LUA } from './fingerprints-lua.ts';
 import { FRONTIER_LUA } from './frontier-lua.ts';
 
@@ -36,6 +37,7 @@ end
 ${FINGERPRINTS_LUA}
 ${FRONTIER_LUA}
 ${CLAIMS_LUA}
+${DUMP_LUA}
 
 function calls.writes()
   return tonumber(call('HGET', prefix .. 'meta', 'writes')) or 0

@@ -18,6 +18,9 @@ export const canSpill = ({ group }: QueueName): boolean => group.startsWith('rea
 
 export const markersOf = ({ group, origin }: QueueName): QueueName => ({ group: SPILL + group, origin });
 
+/** The queue whose chunks these markers stand for. */
+export const queueOf = ({ group, origin }: QueueName): QueueName => ({ group: group.slice(SPILL.length), origin });
+
 /** The note that holds how many of a queue's entries are in chunks. */
 export const coldSizeNote = (queue: QueueName): string => SPILL + queueKey(queue);
 

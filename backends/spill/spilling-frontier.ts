@@ -4,11 +4,12 @@ import type { Candidate, Changes, Entry, Frontier, Lease, QueueName, QueueSize, 
 import { FencedError } from '../frontier.ts';
 import { queueKey } from '../queue-key.ts';
 import type { Warehouse } from '../warehouse.ts';
-import { canSpill, coldSizeNote, markersOf, SPILL } from './chunk.ts';
+import { canSpill, coldSizeNote, markersOf, queueOf, SPILL } from './chunk.ts';
 import { ChunkStore } from './chunk-store.ts';
 import { HeldPartition, isComplete } from './held-partition.ts';
 import type { SpillCaps } from './spill-plan.ts';
 
+const CHUNKS_AT_ONCE = 50;
 const CUT_EVERY_MS = 1_000;
 const DELETE_SPENT_EVERY_MS = 30 * 60_000;
 
@@ -119,6 +120,18 @@ export class SpillingFrontier implements Frontier {
     return { groups, counters: withoutSpill(stored.counters) };
   }
 
+  async *dump(partition: number): AsyncGenerator<Changes> {
+    for await (const { counts = {}, notes = {}, seen, put = [] } of this.hot.dump(partition)) {
+      const hot = put.filter(({ group }) => !group.startsWith(SPILL));
+      yield { counts: withoutSpill(counts), notes: withoutSpill(notes), seen, put: hot };
+      const markers = put.filter(({ group }) => group.startsWith(SPILL));
+      while (markers.length > 0) {
+        const reads = markers.splice(0, CHUNKS_AT_ONCE).map((marker) => this.chunks.read(queueOf(marker), marker));
+        yield { put: (await Promise.all(reads)).flatMap(({ entries }) => entries) };
+      }
+    }
+  }
+
   /** Brings each held partition under its caps. A failure is kept for the next admission to throw. */
   async cut(): Promise<void> {
     const cuts = [...this.held.values()].map((held) =>
@@ -162,9 +175,7 @@ export class SpillingFrontier implements Frontier {
   }
 
   private async storedColdSizes(partition: number, stored: QueueName[]): Promise<[QueueName, number][]> {
-    const spilled = stored
-      .filter(({ group }) => group.startsWith(SPILL))
-      .map(({ group, origin }) => ({ group: group.slice(SPILL.length), origin }));
+    const spilled = stored.filter(({ group }) => group.startsWith(SPILL)).map(queueOf);
     const notes = await this.hot.notes(partition, spilled.map(coldSizeNote));
     return spilled.map((queue, index) => [queue, Number(notes[index])]);
   }
@@ -190,5 +201,5 @@ export class SpillingFrontier implements Frontier {
   }
 }
 
-const withoutSpill = (values: Record<string, number>): Record<string, number> =>
+const withoutSpill = <Value>(values: Record<string, Value>): Record<string, Value> =>
   Object.fromEntries(Object.entries(values).filter(([name]) => !name.startsWith(SPILL)));
