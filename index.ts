@@ -1,3 +1,4 @@
+export { type BackupOptions, type BackupSummary, backup, type RestoreOptions, restore } from './api/backup.ts';
 export { type CrawlOptions, crawl } from './api/crawl.ts';
 export { type DashboardOptions, dashboard } from './api/dashboard.ts';
 export { type Check, doctor } from './api/doctor.ts';

@@ -1,11 +1,11 @@
-import type { Frontier, Lease } from '../backends/frontier.ts';
+import type { Lease } from '../backends/frontier.ts';
 import { restoreClaims } from '../corpus/restore-claims.ts';
 import { restoreCounts, restoreUrls } from '../frontier/rebuild.ts';
+import { withLeases } from '../frontier/with-leases.ts';
 import type { Job } from '../jobs/job.ts';
 import { startWorker } from '../runtime/worker.ts';
 import { isCredential } from '../schemas/settings/headers.ts';
 import { WeirError } from '../support/errors.ts';
-import { until } from '../support/wait.ts';
 import { graph } from '../topologies/graph.ts';
 import { type Options, type Session, withSession } from './session.ts';
 import { sourcesOf } from './sources.ts';
@@ -25,33 +25,6 @@ export interface RebuiltJob {
 const needsSeeds = ({ settings: { schedule, headers, hosts } }: Job): boolean =>
   schedule !== undefined ||
   Object.entries({ ...headers, ...hosts['*']?.headers }).some(([name, value]) => isCredential(name, value));
-
-/** Holds every partition's lease while `use` runs. A worker that has just died keeps its own for `ttlMs`. */
-async function withLeases<Result>(
-  frontier: Frontier,
-  partitions: number,
-  ttlMs: number,
-  use: (leases: Lease[]) => Promise<Result>,
-): Promise<Result> {
-  const leases: Lease[] = [];
-  // A renewal that fails shows in the next write.
-  const renewing = setInterval(() => frontier.renew(leases, ttlMs).catch(() => {}), ttlMs / 4);
-  async function takeNext(): Promise<boolean> {
-    const lease = await frontier.acquire(leases.length, ttlMs);
-    return lease !== undefined && leases.push(lease) > 0;
-  }
-  try {
-    for (let partition = 0; partition < partitions; partition++) {
-      await until(takeNext, 200, ttlMs * 1.5);
-      if (leases.length === partition)
-        throw new WeirError('a worker is still fetching. Stop all workers, then run weir rebuild');
-    }
-    return await use(leases);
-  } finally {
-    clearInterval(renewing);
-    await Promise.all(leases.map((lease) => frontier.release(lease)));
-  }
-}
 
 /** The tables lack what still waits on the topics. */
 async function storeWaitingRecords(session: Session): Promise<void> {
@@ -84,9 +57,9 @@ export function rebuild(options: Options = {}): Promise<RebuiltJob[]> {
     'worker',
     (session) => {
       const { frontier, bus } = session.backends;
-      return withLeases(frontier, bus.partitions, session.settings.worker.leaseTime, (leases) =>
-        restoreAll(session, leases),
-      );
+      const refusal = 'a worker is still fetching. Stop all workers, then run weir rebuild';
+      const terms = { partitions: bus.partitions, ttlMs: session.settings.worker.leaseTime, refusal };
+      return withLeases(frontier, terms, (leases) => restoreAll(session, leases));
     },
     { allowsLostFrontier: true },
   );

@@ -1,6 +1,7 @@
 import type { TopicSpec } from '../backends/bus.ts';
 import { type Backends, openBackends } from '../backends/open.ts';
 import { RecordBus } from '../backends/record-bus.ts';
+import { refuseUnfinishedRestore } from '../backup/unfinished.ts';
 import { resolveSettings, type Settings, type SettingsInput } from '../schemas/settings/settings.ts';
 import { allTopics } from '../schemas/topics.ts';
 import { type Log, silentLog } from '../support/log.ts';
@@ -39,6 +40,7 @@ export async function withSession<Result>(
   const backends = await openBackends({ data: settings.worker.data, env, log, role, topics });
   try {
     if (role === 'worker' && !allowsLostFrontier) {
+      await refuseUnfinishedRestore(backends.frontier);
       await backends.lossCheck?.verify();
       backends.lossCheck?.keepCopying();
     }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { backupCommands } from './commands/backup.ts';
 import { crawlCommand } from './commands/crawl.ts';
 import { dashboardCommand } from './commands/dashboard.ts';
 import { demoCommand } from './commands/demo.ts';
@@ -49,5 +50,6 @@ export const commands: ((program: Command) => void)[] = [
   robotsCommand,
   initCommand,
   doctorCommand,
+  backupCommands,
   rebuildCommand,
 ];

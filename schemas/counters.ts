@@ -9,5 +9,7 @@ export const counters = {
   parked: (job: string, limit: number) => `parked/${job}/${limit}`,
   /** URLs whose hosts ask for a long wait. The count lapses at `until`, even if no worker runs then. */
   held: (job: string, until: number | '') => `held/${job}/${until}`,
+  /** Set in the first partition until `weir restore` has finished. */
+  restoring: 'restoring',
   sequence: 'sequence',
 };

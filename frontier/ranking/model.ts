@@ -102,6 +102,19 @@ export class ValueModel {
     }
   }
 
+  /** Takes in what another model has learnt. Each weight becomes the mean of the two, by the pages behind each. */
+  join(other: ValueModel): this {
+    const [own, theirs] = [this.#slots, other.#slots];
+    for (let slot = 0; slot < own.length; slot += WIDTH) {
+      const [pages = 0, more = 0] = [own[slot + SEEN], theirs[slot + SEEN]];
+      if (more === 0) continue;
+      for (const at of Object.values(TARGETS).map((column) => slot + column))
+        own[at] = ((own[at] ?? 0) * pages + (theirs[at] ?? 0) * more) / (pages + more);
+      own[slot + SEEN] = Math.min(MAX_SEEN, pages + more);
+    }
+    return this;
+  }
+
   #varianceOf(slot: number): number {
     return 1 / (1 / PRIOR_VARIANCE + (this.#slots[slot + SEEN] ?? 0) * PRECISION_PER_PAGE);
   }

@@ -10,12 +10,12 @@ import { featuresOf } from './features.ts';
 import { Lookahead } from './lookahead.ts';
 import { MachineryDetector } from './machinery.ts';
 import { type Prediction, type Target, ValueModel, WIDTH_WITHOUT_SCORE, worthOf } from './model.ts';
+import { NOTES } from './notes.ts';
 import { rankOf } from './priority.ts';
 import { errorOfRank, Reranker } from './reranker.ts';
 import { steeringScoreOf } from './steering-score.ts';
 import { TrapDetector } from './trap-detector.ts';
 
-const NOTES = { model: 'value/model-2', modelWithoutScore: 'value/model-1', traps: 'value/barren-1' };
 const MAX_OPEN_EXAMPLES = 2000;
 /** Links and verdicts come on two topics. A page whose links have not come this long after its verdict had none. */
 const LINKS_WAIT_MS = 1000;
