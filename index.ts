@@ -38,6 +38,7 @@ export type { LabelledText } from './corpus/scores/training/example-file.ts';
 export type { TrainingReport } from './corpus/scores/training/trainer.ts';
 export type { SettingChange } from './jobs/settings-history.ts';
 export type { SettingsInForce } from './jobs/settings-in-force.ts';
+export type { TrialReport } from './jobs/trials.ts';
 export type { HostStory } from './monitor/explain/host-story.ts';
 export type { UrlStory } from './monitor/explain/url-story.ts';
 export type { Account } from './runtime/account.ts';

@@ -7,12 +7,14 @@ import {
   withSettings,
 } from '../jobs/settings-history.ts';
 import { type SettingsInForce, settingsInForce } from '../jobs/settings-in-force.ts';
+import { reportOn, runningTrial, type TrialReport, takenBack } from '../jobs/trials.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
 import { foldKeys, isMapping } from '../schemas/settings/kinds.ts';
 import { overlay } from '../schemas/settings/settings.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
 import { checkJob, existingJob, poolGuardOf, publishJob, sourceOf, storedJob } from './job-records.ts';
+import { onTrial, type TrialOptions, trialTermsOf } from './job-trial.ts';
 import { type Options, type Session, withSession } from './session.ts';
 
 export interface JobChange {
@@ -20,6 +22,8 @@ export interface JobChange {
   isNew: boolean;
   /** Empty if the job had these settings already. */
   changes: SettingChange[];
+  /** Set if the change began a trial, or ended one. */
+  trial?: TrialReport;
 }
 
 export interface JobVersion {
@@ -29,12 +33,15 @@ export interface JobVersion {
   changedAt: string;
   /** Against the version before. The oldest that is kept lists all its settings. */
   changes: SettingChange[];
+  /** The changes that were tried beside this version, if any were. */
+  trials?: TrialReport[];
 }
 
-export type ApplyOptions = Options & {
-  /** Only says what would change. */
-  dryRun?: boolean;
-};
+export type ApplyOptions = Options &
+  TrialOptions & {
+    /** Only says what would change. */
+    dryRun?: boolean;
+  };
 
 /** The settings that a job's pages are fetched and read under, and where each came from. It holds no secret. */
 export const showJob = (name: string, options: Options = {}): Promise<SettingsInForce> =>
@@ -44,19 +51,32 @@ export const showJob = (name: string, options: Options = {}): Promise<SettingsIn
 
 /** The latest versions of a job's settings, oldest first. */
 export const jobHistory = (name: string, options: Options = {}): Promise<JobVersion[]> =>
-  withSession(options, 'reader', async (session) =>
-    historyOf(await existingJob(session, name)).map(({ version, source, changed_at, settings }, index, all) => ({
-      version,
-      source,
-      changedAt: new Date(changed_at).toISOString(),
-      changes: changesBetween(all[index - 1]?.settings ?? '{}', settings),
-    })),
-  );
+  withSession(options, 'reader', async (session) => {
+    const record = await existingJob(session, name);
+    return historyOf(record).map(({ version, source, changed_at, settings }, index, all) => {
+      const trials = record.trials.filter((trial) => trial.version === version).map((trial) => reportOn(record, trial));
+      return {
+        version,
+        source,
+        changedAt: new Date(changed_at).toISOString(),
+        changes: changesBetween(all[index - 1]?.settings ?? '{}', settings),
+        ...(trials.length > 0 && { trials }),
+      };
+    });
+  });
+
+/** The trial that has begun or ended between two records of a job. */
+function trialBetween(before: JobRecord | undefined, after: JobRecord): Pick<JobChange, 'trial'> {
+  const last = after.trials.at(-1);
+  const differs = (before && runningTrial(before))?.started_at !== runningTrial(after)?.started_at;
+  return last && differs ? { trial: reportOn(after, last) } : {};
+}
 
 const changeOf = (before: JobRecord | undefined, after: JobRecord): JobChange => ({
   job: after.name,
   isNew: !before || before.removed,
   changes: changesBetween(before && !before.lacks_settings ? before.settings : '{}', after.settings),
+  ...trialBetween(before, after),
 });
 
 /** The jobs that the session's settings describe, each as it is stored and as it would become. */
@@ -79,8 +99,14 @@ async function describedJobs(session: Session, command: string, guard: object | 
 }
 
 /** Publishes every job that the settings file describes, with all of its settings. All are checked before any is changed. */
-export const applyJobs = ({ dryRun, ...options }: ApplyOptions = {}): Promise<JobChange[]> =>
-  withSession(options, 'writer', async (session) => {
+export async function applyJobs({
+  dryRun,
+  try: share,
+  for: time,
+  ...options
+}: ApplyOptions = {}): Promise<JobChange[]> {
+  const terms = trialTermsOf({ try: share, for: time });
+  return withSession(options, 'writer', async (session) => {
     const { file } = session.settings;
     const jobs = await describedJobs(session, 'jobs apply', poolGuardOf(session));
     if (jobs.length === 0)
@@ -88,6 +114,11 @@ export const applyJobs = ({ dryRun, ...options }: ApplyOptions = {}): Promise<Jo
         file ? `${file} describes no job: list them under "jobs:"` : 'there is no weir.yaml here: name a settings file',
       );
     for (const { record } of jobs) await checkJob(record);
+    for (const job of jobs) {
+      if (!terms || !job.differs) continue;
+      job.record = await onTrial(session, job.stored, job.record, terms);
+      job.change = changeOf(job.stored, job.record);
+    }
     for (const { record, differs } of jobs) if (differs && !dryRun) await publishJob(session, record);
     for (const { job, isNew, changes } of jobs.map(({ change }) => change)) {
       if (!isNew && changes.some(({ name, from }) => name === 'revisit' && from === undefined))
@@ -97,16 +128,18 @@ export const applyJobs = ({ dryRun, ...options }: ApplyOptions = {}): Promise<Jo
     }
     return jobs.map(({ change }) => change);
   });
+}
 
 /**
  * A worker publishes the jobs in its own file, so that colleagues and workers without the file see the same settings.
- * It leaves a job alone once another command has set it, or if the file has an earlier version, as a stale copy would.
+ * It leaves a job alone once another command has set it, or if the file has an earlier version or a trial's, as a stale copy would.
  */
 export async function publishWorkersJobs(session: Session): Promise<void> {
   for (const { stored, record, change, differs } of await describedJobs(session, 'run')) {
     const isWorkers = !stored || stored.lacks_settings || stored.history.at(-1)?.source.startsWith('weir run');
     if (!differs || stored?.removed) continue;
-    const isStale = stored?.history.some(({ settings }) => changesBetween(settings, record.settings).length === 0);
+    const earlier = [...(stored?.history ?? []), ...(stored?.trials ?? [])];
+    const isStale = earlier.some(({ settings }) => changesBetween(settings, record.settings).length === 0);
     if (isWorkers && !isStale) await checkJob(record).then(() => publishJob(session, record));
     else {
       const names = change.changes.map(({ name }) => name).join(', ');
@@ -126,9 +159,10 @@ function changeSettings(name: string, options: Options, change: (record: JobReco
   });
 }
 
-/** Takes back a job's last change of settings, or brings back the version `to`. */
+/** Takes back a job's trial or else its last change of settings, or brings back the version `to`. */
 export const undoJob = (name: string, { to, ...options }: Options & { to?: number } = {}): Promise<JobChange> =>
   changeSettings(name, options, (record) => {
+    if (to === undefined && runningTrial(record)) return takenBack(record, 'weir jobs undo ended it', Date.now());
     const { settings, version, restores } = versionToRestore(record, to);
     const how = { source: `weir jobs undo to version ${version}`, now: Date.now(), restores: restores ?? version };
     return withSettings(record, JSON.parse(settings), how);

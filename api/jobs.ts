@@ -80,6 +80,7 @@ export const removeJob = (name: string, options: Options = {}): Promise<void> =>
     paused: false,
     settings: '{}',
     history: [],
+    trials: [],
     roots: [],
     round: roundNamedFor(now),
   }));

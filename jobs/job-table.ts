@@ -23,6 +23,7 @@ export const newJobRecord = (name: string, given: object, now: number): JobRecor
   history: [],
   lacks_settings: false,
   manual_round: '',
+  trials: [],
   fresh_round: '',
   ...NOTHING_TO_APPLY,
 });
@@ -126,13 +127,16 @@ export class JobTable implements JobBook {
       const takesDefault = record.lacks_settings && !this.#options.givenByJob?.has(name);
       const fault = this.#faults.get(name) ?? (takesDefault ? this.#faults.get(DEFAULT_JOB) : undefined);
       if (fault !== undefined) throw new Error(fault);
-      job = new Job({ ...record, settings: withLive(name, record.settings, this.steering.settings) });
+      const live = (settings: string) => withLive(name, settings, this.steering.settings);
+      // Only the last can be running, and the record goes to a parser thread with each batch.
+      const trials = record.trials.slice(-1).map((trial) => ({ ...trial, settings: live(trial.settings) }));
+      job = new Job({ ...record, settings: live(record.settings), trials });
     } catch (error) {
       hold(messageOf(error));
       return Job.withoutSettings(record, messageOf(error));
     }
     try {
-      if (this.#options.fetches) job.forHost('');
+      if (this.#options.fetches) for (const each of [job, job.tried]) each?.forHost('');
       return job;
     } catch (error) {
       // Only requests need the secrets, so the job keeps its settings for the other stages.

@@ -1,12 +1,14 @@
 import { counters } from '../schemas/counters.ts';
-import type { JobRecord } from '../schemas/records/job.ts';
+import type { JobRecord, Trial } from '../schemas/records/job.ts';
 import { checkSettings } from '../schemas/settings/check.ts';
 import { isCredential } from '../schemas/settings/headers.ts';
 import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
 import { fillVariables } from '../schemas/settings/variables.ts';
+import { hostOf } from '../support/hosts.ts';
 import { createScope, scopeRoot } from '../urls/scope.ts';
 import type { ForgetList } from './forget-list.ts';
 import { isEarlier, roundAt } from './rounds.ts';
+import { isInShare, runningTrial } from './trials.ts';
 
 /** A job's settings as they apply to one host. */
 export interface HostSettings {
@@ -55,12 +57,14 @@ export class Job {
   readonly countedAs: string;
   /** Why its settings cannot be read. `settings` then holds only defaults, by which no page may be handled. */
   fault?: string;
+  /** The job as it is on the hosts of its trial, if one is running. */
+  readonly tried?: Job;
   readonly #outOfScope: (url: string, root: string) => string | undefined;
   #hostLimits?: [pattern: string, settings: HostSettings][];
   #hostSettings?: [pattern: string, settings: HostSettings][];
 
   static withoutSettings(record: JobRecord, fault: string): Job {
-    return Object.assign(new Job({ ...record, settings: '{}', paused: true }), { fault });
+    return Object.assign(new Job({ ...record, settings: '{}', paused: true, trials: [] }), { fault });
   }
 
   constructor(record: JobRecord, now = Date.now()) {
@@ -76,6 +80,17 @@ export class Job {
     this.pageLimit = this.settings.maxPages && this.settings.maxPages + uncounted;
     this.countedAs = record.fresh_round ? `${record.name}/${record.fresh_round}` : record.name;
     this.#outOfScope = createScope({ ...this.settings, roots: record.roots });
+    const trial = runningTrial(record);
+    if (trial) this.tried = new Job({ ...record, settings: trial.settings, trials: [] }, now);
+  }
+
+  /** The job with the settings by which this host is fetched, and its pages are read. */
+  onHost(host: string): Job {
+    return this.tried && isInShare(this.record.trials.at(-1) as Trial, host) ? this.tried : this;
+  }
+
+  onUrl(url: string): Job {
+    return this.tried ? this.onHost(hostOf(url)) : this;
   }
 
   rootOf(seed: string): string {

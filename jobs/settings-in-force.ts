@@ -7,12 +7,15 @@ import { isMapping } from '../schemas/settings/kinds.ts';
 import { withLive } from '../schemas/settings/live.ts';
 import { overlay } from '../schemas/settings/settings.ts';
 import { leavesOf, versionsBySetting, withoutSecrets } from './settings-history.ts';
+import { reportOn, type TrialReport } from './trials.ts';
 
 export interface SettingsInForce {
   /** Every setting, as it would stand in a settings file. Null stands for one that is not set and has no default. */
   settings: Record<string, unknown>;
   /** By full name, where each value came from that is not the default. */
   sources: Record<string, string>;
+  /** The trial of a change to these settings, if there is one or the last was taken back. */
+  trial?: TrialReport;
 }
 
 /** The value as a file would have it: `5` for the flag's "5", but "30s" for what is parsed into milliseconds. */
@@ -43,7 +46,9 @@ export function settingsInForce(record: JobRecord, live: LiveSetting[]): Setting
     if (liveNames.has(name)) return 'weir set';
     return since ? `${since.source}, version ${since.version}` : 'the default job';
   }
+  const trial = record.trials.findLast(({ version }) => version === record.history.at(-1)?.version);
   return {
+    ...(trial && { trial: reportOn(record, trial) }),
     settings: plain(overlay(defaults(), given), parsed) as SettingsInForce['settings'],
     sources: Object.fromEntries(leavesOf(given).map(([name]) => [name, sourceOf(name)])),
   };

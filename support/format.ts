@@ -3,6 +3,8 @@ export const formatCount = (count: number): string => Math.round(count).toLocale
 export const counted = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+export const formatShare = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
+
 export function formatDuration(seconds: number): string {
   if (seconds < 100) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   if (seconds < 6000) return `${Math.round(seconds / 60)} min`;

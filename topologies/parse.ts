@@ -32,7 +32,7 @@ export const parse: Stage = {
     const [steps, { ParserPool }] = await Promise.all([Steps.load(settings), import('./parse/parser-pool.ts')]);
     const archive = settings.warc ? new Archive(settings.warc, settings.warcFileSize) : undefined;
     const pool = new ParserPool({ jobs, settings, log });
-    const jobOf = ({ page }: ParsedPage) => jobs.get(page.link.job);
+    const jobOf = ({ page }: ParsedPage) => jobs.get(page.link.job).onUrl(page.url);
     const archivable = (parsed: ParsedPage) => (mayArchive(parsed, jobOf(parsed)) ? atItsFinalUrl(parsed.page) : []);
 
     const output$ = input.from(topics.pages).pipe(

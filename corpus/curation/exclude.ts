@@ -9,7 +9,7 @@ export function exclude(screened: Screened[], exclusions: Exclusions, jobs: JobB
   async function check(each: Screened): Promise<Screened> {
     const { version: draft } = each;
     if (!draft || !isDraft(draft)) return each;
-    const { settings } = jobs.get(draft.document.job);
+    const { settings } = jobs.get(draft.document.job).onUrl(draft.document.url);
     if (!excludesAny(settings)) return each;
     try {
       const ruling = await exclusions.rulingOn(draft, settings);

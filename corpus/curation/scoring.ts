@@ -1,5 +1,5 @@
 import type { Piscina } from 'piscina';
-import type { JobBook } from '../../jobs/job.ts';
+import type { Job, JobBook } from '../../jobs/job.ts';
 import type { Document, Draft } from '../../schemas/records/document.ts';
 import type { JobSettings } from '../../schemas/settings/job.ts';
 import { BUILT_IN_SCORE } from '../../schemas/settings/scores.ts';
@@ -29,10 +29,11 @@ export class Scoring {
 
   async apply(screened: Screened[]): Promise<Screened[]> {
     const drafts = screened.flatMap(({ version }) => (version && isDraft(version) ? version : []));
+    const jobs = drafts.map((draft) => this.#jobOf(draft));
     const results = new Map<unknown, Screened>();
-    for (const job of new Set(drafts.map(({ document }) => document.job))) {
-      const { settings } = this.#jobs.get(job);
-      const own = drafts.filter(({ document }) => document.job === job);
+    for (const job of new Set(jobs)) {
+      const { settings } = job;
+      const own = drafts.filter((_, index) => jobs[index] === job);
       const unscored = own.filter((draft) => needsScoring(draft, settings));
       const measures = await this.#measure(
         unscored.map(({ document }) => document),
@@ -59,12 +60,16 @@ export class Scoring {
     await (await this.#thread)?.destroy();
   }
 
+  #jobOf({ document }: Draft): Job {
+    return this.#jobs.get(document.job).onUrl(document.url);
+  }
+
   /** `measures` is the cause if the models could not be run. A draft that needed none has the place -1. */
   #resultOf(draft: Draft, measures: Measures[] | string, place: number): Screened {
     if (place >= 0 && typeof measures === 'string')
       return { failure: { link: draft.link, cause: { stage: 'curate', reason: 'scoring-failed', detail: measures } } };
     const scored = place < 0 ? draft : { ...draft, document: { ...draft.document, ...(measures[place] as Measures) } };
-    const low = belowMinimum(scored.document.scores, this.#jobs.get(draft.document.job).settings.scores);
+    const low = belowMinimum(scored.document.scores, this.#jobOf(draft).settings.scores);
     if (!low) return { version: scored };
     return droppedDraft(scored, { verdict: low.rule, value: low.value, detail: low.detail }, this.#jobs, Date.now());
   }

@@ -131,7 +131,7 @@ export class Host implements HostView {
   ceilings(): Ceilings {
     const ceilings = { maxRate: Infinity, maxConnections: Infinity, crawlDelayMs: this.crawlDelayMs };
     for (const queue of this.queues) {
-      const job = this.services.jobs.get(queue.job);
+      const job = this.services.jobs.get(queue.job).onHost(this.name);
       if (queue.waiting === queue.size && this.#isDormant(queue, job)) continue;
       const { maxRate, maxConnections } = job.limitsFor(this.name);
       ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
@@ -153,7 +153,7 @@ export class Host implements HostView {
 
     let soonest = Infinity;
     for (const queue of this.#queues.inTurn(this.retries.hasRoom)) {
-      const job = this.services.jobs.get(queue.job);
+      const job = this.services.jobs.get(queue.job).onHost(this.name);
       const next = this.#nextOf(queue, job, now);
       if (typeof next !== 'number') {
         this.#queues.hadTurn(queue, next.kind === 'url' ? job : undefined);
@@ -186,7 +186,7 @@ export class Host implements HostView {
   /** It may have waited long, so what has been paused or forgotten since is checked again. */
   #nextFollowUp(now: number): Request | Skip | undefined {
     const { jobs } = this.services;
-    const request = this.followUps.take(({ job }) => this.#blockedUntil(jobs.get(job.name)) <= now);
+    const request = this.followUps.take(({ job }) => this.#blockedUntil(jobs.get(job.name).onHost(this.name)) <= now);
     const by = request?.kind === 'url' && jobs.forgetList.covering(request.url);
     if (!by) return request;
     this.releasePage(request.job, request.queued, false);

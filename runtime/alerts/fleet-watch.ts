@@ -10,20 +10,28 @@ import { oneAtATime } from '../../support/one-at-a-time.ts';
 import { liveWorkers } from '../heartbeat.ts';
 import { readLags } from '../progress.ts';
 import type { AlertContext } from './alert-context.ts';
+import { TrialWatch } from './trial-watch.ts';
 
 const REMEMBERED_ALERTS = 200;
 const PRUNE_EVERY_MS = 10 * 60_000;
 
 /** The alerts that concern the whole fleet. The longest-running worker checks them, so that each is raised once. */
 export class FleetWatch {
-  findings: Finding[] = [];
+  #ofFleet: Finding[] = [];
+  #ofTrials: Finding[] = [];
   readonly #context: AlertContext;
   #stalls = new StallWatch();
   readonly #pools = new PoolWatch();
+  readonly #trials: TrialWatch;
   #pruneAt = 0;
 
   constructor(context: AlertContext) {
     this.#context = context;
+    this.#trials = new TrialWatch(context);
+  }
+
+  get findings(): Finding[] {
+    return [...this.#ofFleet, ...this.#ofTrials];
   }
 
   /** While a back end is out of reach, one check waits for it and the last findings stand. */
@@ -34,7 +42,8 @@ export class FleetWatch {
     const workers = await liveWorkers(records, Date.now());
     const [eldest] = workers.sort((a, b) => a.started_at - b.started_at || a.worker.localeCompare(b.worker));
     if (eldest?.worker !== workerId) {
-      this.findings = [];
+      this.#ofFleet = [];
+      this.#ofTrials = [];
       this.#stalls = new StallWatch();
       return;
     }
@@ -44,11 +53,12 @@ export class FleetWatch {
       this.#neededPools(),
     ]);
     const { stallTime, minPoolShare } = settings.alerts;
-    this.findings = [
+    this.#ofFleet = [
       ...this.#stalls.check(lags, stallTime, Date.now()),
       ...this.#pools.check(scores, needed, minPoolShare),
     ];
     if (Date.now() >= this.#pruneAt) await this.#prune(new Set(workers.map(({ worker }) => worker)));
+    this.#ofTrials = await this.#trials.check(Date.now());
   }
 
   async #neededPools(): Promise<string[]> {

@@ -10,6 +10,7 @@ export const ALERT_NAMES = [
   'fields-collapsed',
   'field-stopped-matching',
   'field-never-matched',
+  'trial-taken-back',
 ] as const;
 
 export type AlertName = (typeof ALERT_NAMES)[number];

@@ -1,4 +1,15 @@
-import { array, boolean, int, nullable, record, string, timestamp, type ValueOf, withDefault } from '../avro.ts';
+import {
+  array,
+  boolean,
+  double,
+  int,
+  nullable,
+  record,
+  string,
+  timestamp,
+  type ValueOf,
+  withDefault,
+} from '../avro.ts';
 
 const settingsVersion = record('SettingsVersion', {
   /** Counts from 1. */
@@ -12,6 +23,25 @@ const settingsVersion = record('SettingsVersion', {
 });
 
 export type SettingsVersion = ValueOf<typeof settingsVersion>;
+
+/** Settings that are tried on some of a job's hosts. */
+const trial = record('Trial', {
+  /** The version that the other hosts keep. A later version ends the trial. */
+  version: int,
+  settings: string,
+  /** From 0 to 1. A hash of `salt` and a host's name decides whether the host is in it. */
+  share: double,
+  salt: int,
+  started_at: timestamp,
+  /** From then on it may become the job's next version. */
+  due_at: timestamp,
+  /** Set if it was taken back: when, why, and the measure that it harmed, if Weir did so. */
+  ended_at: nullable(timestamp),
+  reason: string,
+  harm: string,
+});
+
+export type Trial = ValueOf<typeof trial>;
 
 const jobFields = {
   name: string,
@@ -42,6 +72,8 @@ export const jobRecord = record('Job', {
   reach_changed: withDefault(boolean, false),
   /** The pages that a round fetched and the job no longer reaches. They do not count against `maxPages`. */
   out_of_reach: withDefault(record('OutOfReach', { round: string, pages: int }), { round: '', pages: 0 }),
+  /** Its latest trials, oldest first. */
+  trials: withDefault(array(trial), []),
 });
 
 export const jobRecordOfFormat1 = record('Job', jobFields);

@@ -37,12 +37,18 @@ const toolsByRecord = new LRUCache<string, JobTools>({
   },
 });
 
+/** A page on a host of its job's trial is read by the trial's settings. */
+function toolsFor({ url }: Page, tools: JobTools): JobTools {
+  const job = tools.finder.job.onUrl(url);
+  return job === tools.finder.job ? tools : toolsByRecord.memo(JSON.stringify(job.record));
+}
+
 export default async function parsePages({ pages, jobs }: ParserTask): Promise<Reading[]> {
   const byJob = new Map(
     jobs.map((record) => toolsByRecord.memo(record)).map((tools) => [tools.finder.job.name, tools]),
   );
   const readings: Reading[] = [];
   for (const page of pages)
-    readings.push(await parsePage(withBuffers(page), byJob.get(page.link.job) as JobTools, Date.now()));
+    readings.push(await parsePage(withBuffers(page), toolsFor(page, byJob.get(page.link.job) as JobTools), Date.now()));
   return readings;
 }
