@@ -8,6 +8,8 @@ export interface BackendChoice {
   partitions: number | undefined;
   /** The most ready URLs that Redis should hold, when ClickHouse can take the rest. */
   hotUrls: number;
+  /** The same for claims: documents' records, fingerprints, passages and copies. */
+  hotClaims: number;
   kafka: string[] | undefined;
   redis: string | undefined;
   clickhouse: string | undefined;
@@ -18,8 +20,8 @@ export interface BackendChoice {
 const NAMESPACE = /^[a-z][\w-]{0,62}$/i;
 const CLICKHOUSE_OWN_DATABASE = /^(system|information_schema)$/i;
 const MAX_PARTITIONS = 4096;
-const DEFAULT_HOT_URLS = 5_000_000;
-const MAX_HOT_URLS = 10_000_000_000;
+const DEFAULT_HOT = 5_000_000;
+const MAX_HOT = 10_000_000_000;
 
 export function chooseBackends(env: Env): BackendChoice {
   const read = (name: string) => env[name]?.trim() || undefined;
@@ -43,7 +45,8 @@ export function chooseBackends(env: Env): BackendChoice {
   return {
     namespace,
     partitions: readCount('WEIR_PARTITIONS', MAX_PARTITIONS),
-    hotUrls: readCount('WEIR_HOT_URLS', MAX_HOT_URLS) ?? DEFAULT_HOT_URLS,
+    hotUrls: readCount('WEIR_HOT_URLS', MAX_HOT) ?? DEFAULT_HOT,
+    hotClaims: readCount('WEIR_HOT_CLAIMS', MAX_HOT) ?? DEFAULT_HOT,
     kafka: read('WEIR_KAFKA')
       ?.split(/[\s,]+/)
       .filter(Boolean),

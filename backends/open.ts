@@ -60,10 +60,11 @@ export async function openBackends(options: BackendOptions): Promise<Backends> {
     embedded ? openFolder(options, choice) : undefined,
   ] as const;
   let spilling: Frontier | undefined;
+  let stopSpillingClaims: (() => Promise<void>) | undefined;
   let lossCheck: LossCheck | undefined;
   const close = async () => {
     await lossCheck?.close();
-    await spilling?.close();
+    await Promise.all([spilling?.close(), stopSpillingClaims?.()]);
     await Promise.all(opening.map((part) => part?.then((opened: Closable) => opened.close(), ignore)));
   };
 
@@ -80,6 +81,9 @@ export async function openBackends(options: BackendOptions): Promise<Backends> {
       // Tails in a data folder would be out of other workers' reach. With no caps, earlier spills are still counted.
       const caps = clickhouse ? capsFor(choice.hotUrls, parts.bus.partitions) : NO_CAPS;
       spilling = new SpillingFrontier(parts.frontier, parts.warehouse, caps, log);
+      const { claims, stop } = state.claimsOver(parts.warehouse, clickhouse ? choice.hotClaims : Infinity);
+      parts.claims = claims;
+      stopSpillingClaims = stop;
     }
     // chDB starts while the crawl does. If it cannot, the first insert says why.
     if (!clickhouse) folder?.holder?.parts.warehouse.ready().catch(ignore);
@@ -112,10 +116,16 @@ async function openKafka(brokers: string[], choice: BackendChoice, env: Env, log
 async function openRedis(url: string, namespace: string, log: Log) {
   const { RedisStore } = await import('./redis/redis-store.ts');
   const { RedisFrontier } = await import('./redis/redis-frontier.ts');
-  const { RedisClaims } = await import('./redis/redis-claims.ts');
+  const { spillingClaims } = await import('./spill/spilling-claims.ts');
   const store = await RedisStore.open({ url, namespace, log });
-  const parts = { frontier: new RedisFrontier(store), claims: new RedisClaims(store) };
-  return { store, parts, place: REDIS_PLACE, close: () => store.close() };
+  const claimsOver = (warehouse: Warehouse, hotRows: number) => spillingClaims(store, warehouse, hotRows, log);
+  return {
+    store,
+    parts: { frontier: new RedisFrontier(store) },
+    claimsOver,
+    place: REDIS_PLACE,
+    close: () => store.close(),
+  };
 }
 
 async function openClickHouse(url: string, namespace: string, log: Log): Promise<Warehouse> {

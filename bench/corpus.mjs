@@ -12,7 +12,6 @@ import { RedisStore } from '../dist/backends/redis/redis-store.js';
 import { Curator } from '../dist/corpus/curation/curator.js';
 import { contentHashOf } from '../dist/corpus/draft.js';
 import { fingerprintsOf, splitFingerprints } from '../dist/corpus/duplicates/fingerprints.js';
-import { signatureOf } from '../dist/corpus/duplicates/signature.js';
 import { Judge } from '../dist/corpus/filters/judge.js';
 import { readPage } from '../dist/corpus/formats/read-page.js';
 import { tokenize } from '../dist/corpus/tokens.js';
@@ -21,12 +20,12 @@ import { silentLog } from '../dist/support/log.js';
 import { nearPair } from '../dist/testweb/near-pairs.js';
 import { writeProse } from '../dist/testweb/prose.js';
 import { seededRandom } from '../dist/testweb/random.js';
+import { draftOf } from './drafts.mjs';
 
 const SEED = Number(process.argv[2] ?? 1);
 const PAGES = 3000;
 const PAIRS = 10_000;
 const INDEXED = 10_000;
-const PARAGRAPHS = 12;
 const claimed = (text) => splitFingerprints(fingerprintsOf(contentHashOf(text), tokenize(text)));
 
 async function cpuMsEach(inputs, work) {
@@ -65,17 +64,6 @@ function measureCatch(language, least, most) {
     if (first.some((fingerprint) => second.includes(fingerprint))) caught++;
   }
   console.log(`${language}, Jaccard ${least} to ${most}: ${((100 * caught) / PAIRS).toFixed(2)}% caught`);
-}
-
-function draftOf(number) {
-  const text = Array.from(
-    { length: PARAGRAPHS },
-    (_, place) => `Paragraph ${place} of document ${number} has words of its own.`,
-  ).join('\n\n');
-  const [url, content_hash] = [`https://example.org/story/${number}`, contentHashOf(text)];
-  const names = { id: content_hash.slice(-32), job: 'default', url, host: 'example.org' };
-  const document = { ...names, text, language: 'en', content_hash, fetched_at: new Date().toISOString() };
-  return { link: { url, round: '', again: '' }, document, ...signatureOf(document, tokenize(text)) };
 }
 
 async function fill(claims) {

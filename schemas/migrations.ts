@@ -10,6 +10,7 @@ import { scoreColumns } from './migrations/009-scores.ts';
 import { seedMetadata } from './migrations/010-seed-metadata.ts';
 import { droppedPageColumns } from './migrations/011-dropped-pages.ts';
 import { pageLinkTables } from './migrations/012-page-links.ts';
+import { spilledClaimsTable } from './migrations/013-spilled-claims.ts';
 
 export interface Migration {
   version: number;
@@ -32,4 +33,5 @@ export const migrations: Migration[] = [
   { version: 10, name: 'seed-metadata', statements: seedMetadata },
   { version: 11, name: 'dropped-pages', statements: droppedPageColumns },
   { version: 12, name: 'page-links', statements: pageLinkTables },
+  { version: 13, name: 'spilled-claims', statements: spilledClaimsTable },
 ];

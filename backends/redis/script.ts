@@ -2,6 +2,7 @@ import { CLAIMS_LUA } from './claims-lua.ts';
 import { DUMP_LUA } from './dump-lua.ts';
 import { FINGERPRINTS_LUA } from './fingerprints-lua.ts';
 import { FRONTIER_LUA } from './frontier-lua.ts';
+import { GENERATIONS_LUA } from './generations-lua.ts';
 
 /** What a call answers when its lease is not current. */
 export const FENCED = 'FENCED';
@@ -36,6 +37,7 @@ end
 
 ${FINGERPRINTS_LUA}
 ${FRONTIER_LUA}
+${GENERATIONS_LUA}
 ${CLAIMS_LUA}
 ${DUMP_LUA}
 

@@ -35,7 +35,7 @@ function* diagnoseInfo(info: string | Error): Generator<Diagnosis> {
   const used = Number(field('used_memory')) / Number(field('maxmemory'));
   if (Number.isFinite(used) && used > NEARLY_FULL) {
     const finding = `It uses ${Math.round(used * 100)}% of its maxmemory, and the crawl waits while it is full.`;
-    yield warning(finding, 'Raise maxmemory, or lower WEIR_HOT_URLS.');
+    yield warning(finding, 'Raise maxmemory, or lower WEIR_HOT_URLS and WEIR_HOT_CLAIMS.');
   }
 }
 

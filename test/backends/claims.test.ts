@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_HOLDERS } from '../../backends/claims.ts';
 import { MemoryClaims } from '../support/memory-claims.ts';
-import { fingerprintOf, range, stores } from './stores.ts';
+import { fingerprintOf, range, spillingClaimsStore, stores } from './stores.ts';
 
 const owner = (id: number) => id.toString(16).padStart(32, '0');
 const claim = (id: number, fingerprints: bigint[], space = 'job') => ({ space, owner: owner(id), fingerprints });
@@ -11,7 +11,9 @@ function inMemory() {
   return async () => opened;
 }
 
-describe.each(Object.entries({ ...stores, 'the stand-in': inMemory }))('Claims on %s', (_, create) => {
+describe.each(
+  Object.entries({ ...stores, 'Redis, spilling to ClickHouse': spillingClaimsStore, 'the stand-in': inMemory }),
+)('Claims on %s', (_, create) => {
   test('gives each fingerprint to its first owner, and a loser takes nothing', async () => {
     const { claims } = await create()();
     const answers = await claims.claim([claim(1, [1n, -2n]), claim(2, [3n, -2n, 1n]), claim(3, [3n]), claim(4, [])]);

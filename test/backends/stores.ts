@@ -10,6 +10,7 @@ import { LevelStore } from '../../backends/level/level-store.ts';
 import { RedisClaims } from '../../backends/redis/redis-claims.ts';
 import { RedisFrontier } from '../../backends/redis/redis-frontier.ts';
 import { RedisStore } from '../../backends/redis/redis-store.ts';
+import { spillingClaims } from '../../backends/spill/spilling-claims.ts';
 import { SpillingFrontier } from '../../backends/spill/spilling-frontier.ts';
 import { migrations } from '../../schemas/migrations.ts';
 import { silentLog } from '../../support/log.ts';
@@ -89,5 +90,18 @@ export function spillingStore() {
     const admit = frontier.admit.bind(frontier);
     frontier.admit = (...args) => admit(...args).finally(() => frontier.cut());
     return { ...hot, frontier };
+  };
+}
+
+/** Moves all claims to ClickHouse after every call that makes any. */
+export function spillingClaimsStore() {
+  const [openHot, database] = [stores.Redis(), newNamespace()];
+  return async () => {
+    const [hot, warehouse] = await Promise.all([openHot(), openServerWarehouse(undefined, database)]);
+    const { claims, spiller, stop } = spillingClaims(hot.store, warehouse, 1, silentLog);
+    onTestFinished(stop);
+    const claim = claims.claim.bind(claims);
+    claims.claim = (...args) => claim(...args).finally(spiller.spill);
+    return { ...hot, claims, close: () => stop().then(hot.close) };
   };
 }
