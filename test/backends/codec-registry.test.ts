@@ -2,10 +2,15 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { SchemaRegistry } from '@kafkajs/confluent-schema-registry';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { withSession } from '../../api/session.ts';
 import { NoRegistryError, openCodec } from '../../backends/codec.ts';
+import { backup, restore } from '../../index.ts';
 import { int, map, nullable, record, string } from '../../schemas/avro.ts';
+import { write } from '../../schemas/topic.ts';
+import { topics } from '../../schemas/topics.ts';
 import { startRegistry } from '../../scripts/services/registry.mjs';
 import { freePort } from '../../scripts/services/server.mjs';
+import { scratchFolder } from '../support/scratch.ts';
 import { eventually, newNamespace, recordingLog } from './bus-kit.ts';
 
 const shape = record('Seed', { url: string, priority: nullable(int), metadata: nullable(map(string)) });
@@ -161,4 +166,25 @@ describe('the codec with a registry', () => {
       /^WEIR_SCHEMA_REGISTRY must be an http/,
     );
   });
+});
+
+it("a backup carries records out of a registry's framing, and into it", async () => {
+  const file = `${scratchFolder()}/crawl.backup`;
+  const watermark = { reader: 'stage/topic/0', closed_until: 1 };
+  const placeWith = (env) => ({ data: scratchFolder(), env });
+  const registered = { WEIR_SCHEMA_REGISTRY: registry.address, WEIR_NAMESPACE: newNamespace() };
+  let source = placeWith(registered);
+  await withSession(source, 'writer', ({ records }) => records.publish([write(topics.watermarks, watermark)]));
+  for (const [env, firstByte] of [
+    [{}, 0xc7],
+    [registered, 0],
+  ]) {
+    await backup(file, source);
+    source = placeWith(env);
+    await restore(file, source);
+    const [{ value, bytes }] = await withSession(source, 'reader', ({ records }) =>
+      records.readRows(topics.watermarks),
+    );
+    expect([value, bytes[0]]).toEqual([watermark, firstByte]);
+  }
 });

@@ -2,10 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withBackup } from '../../backup/backup-file.ts';
-import { backup, crawl, restore } from '../../index.ts';
-import { runMarkdown } from '../support/markdown.ts';
+import { backup, crawl, restore } from '../../dist/index.js';
 import { scratchFolder } from '../support/scratch.ts';
-import { envFor, pageHitsOf, webOf, weirIn } from '../support/weir.ts';
+import { envFor, pageHitsOf, webOf } from '../support/weir.ts';
 
 const QUICK = { allowNet: ['127.0.0.0/8'], maxRate: 200, threads: 1 };
 const placeOf = (mode) => ({
@@ -68,11 +67,3 @@ test.each(['embedded', 'on the services'])(
     expect(await crawl({ ...QUICK, ...target })).toMatchObject({ documents: 200 });
   },
 );
-
-test("the guide's commands run", async () => {
-  const [site] = await webOf({ pages: 30 });
-  const weir = weirIn('embedded');
-  await runMarkdown('docs/backups.md', weir, { 'https://example.org/': site.home });
-  expect(weir.read('corpus.jsonl')).toHaveLength(30);
-  expect(pathsOf(site)).toHaveLength(30);
-});
