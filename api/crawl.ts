@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { checkExportPath, exportCorpus } from '../corpus/export/export.ts';
 import { needsPool } from '../egress/pool/job-plan.ts';
+import { findBrowser } from '../fetch/browser/find-browser.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
 import { readFacts } from '../runtime/account/read-facts.ts';
@@ -60,12 +61,13 @@ async function startFeeding(
   });
 }
 
-/** Refuses a job that needs a secret or proxies that this process lacks, since the worker would hold it for ever. */
+/** Refuses a job that needs a secret, proxies or a browser that this process lacks, since the worker would hold it for ever. */
 async function checkCanFetch(session: Session): Promise<void> {
   const { jobName, worker } = session.settings;
   const { jobs } = sourcesOf(session);
   await jobs.refresh();
   jobs.get(jobName).forHost('');
+  if (jobs.get(jobName).settings.render !== 'never') findBrowser(worker.browser, session.env);
   if (worker.proxies.length === 0 && needsPool(jobs.get(jobName).settings))
     throw new UsageError(
       `job ${jobName} goes only through proxies: give --proxies, or set poolRequired: false and no pool to go direct`,

@@ -5,6 +5,7 @@ import { readBlockFiles } from '../corpus/filters/lists/block-files.ts';
 import { Steps } from '../corpus/steps.ts';
 import { checkExposure } from '../dashboard/access.ts';
 import { Keyring } from '../egress/supply/keyring.ts';
+import { browserPath, findBrowser, HOW_TO_GET_BROWSER } from '../fetch/browser/find-browser.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
 import { resolveSettings, type Settings } from '../schemas/settings/settings.ts';
@@ -56,6 +57,23 @@ function examineBackends({ worker }: Settings, choice: BackendChoice, env: Env) 
   ];
 }
 
+/** Starts the browser if a job renders. Otherwise it is only looked for, and its absence is no fault. */
+function examineBrowser({ worker, job, givenByJob }: Settings, env: Env): Promise<Check[]> {
+  const modes = [job.render, ...Array.from(givenByJob.values(), ({ render }) => render ?? 'never')];
+  const isNeeded = worker.browser !== undefined || modes.some((mode) => mode !== 'never');
+  return examine('Browser', 'Mend that, or crawl with --render never.', async () => {
+    if (!isNeeded && !browserPath(undefined, env))
+      return [ok(`There is none on the PATH, and only --render needs one. ${HOW_TO_GET_BROWSER}.`)];
+    const path = findBrowser(worker.browser, env);
+    if (!isNeeded) return [ok(`--render would use ${path}.`)];
+    const browser = await (await import('../fetch/browser/launch.ts')).launch(worker, env);
+    await browser.close();
+    const found = `${path} starts, and is version ${browser.version()}.`;
+    if (process.getuid?.() !== 0) return [ok(found)];
+    return [warning(`${found} As root it runs pages' scripts with no sandbox.`, 'Run Weir as another user.')];
+  });
+}
+
 /** Throws and warns as a worker would when it starts. */
 async function loadWhatTheyName({ worker }: Settings, env: Env): Promise<Diagnosis[]> {
   const { dashboard, dashboardToken, blockFiles } = worker;
@@ -73,7 +91,7 @@ export async function doctor({ env = process.env, log: _, ...input }: Options = 
   const own = await examine('Settings', 'Correct it, and run weir doctor again.', async () => {
     const settings = resolveSettings(input, env);
     const choice = chooseBackends(env);
-    backends = examineBackends(settings, choice, env);
+    backends = [...examineBackends(settings, choice, env), examineBrowser(settings, env)];
     // Asking for a host's settings fills in the variables that the job's headers name, and throws if one is unset.
     for (const [name, given] of settings.givenByJob) new Job(newJobRecord(name, given, 0)).forHost('');
     const doubts = await loadWhatTheyName(settings, env);

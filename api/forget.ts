@@ -8,6 +8,7 @@ import { tombstone, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
 import { sleep } from '../support/wait.ts';
+import { withoutRoute } from '../urls/hash-routes.ts';
 import { documentId } from '../urls/identity.ts';
 import { urlIdentity } from '../urls/url.ts';
 import { selectionSql } from './selection.ts';
@@ -35,6 +36,14 @@ function entryOf(text: string): ForgetEntry {
   if (isIcann && publicSuffix === target.host)
     throw new UsageError(`${target.host} is a public suffix, not a site's domain`);
   return { kind: 'domain', target: target.host, set_at: Date.now() };
+}
+
+/** Where no job renders, a URL with a hash route means the page that the server gives for it. */
+async function asJobsKnowThem(entries: ForgetEntry[], session: Session): Promise<ForgetEntry[]> {
+  const { jobs } = sourcesOf(session);
+  await jobs.refresh();
+  const hasRoutes = jobs.names.some((name) => jobs.get(name).settings.render !== 'never');
+  return hasRoutes ? entries : entries.map((entry) => ({ ...entry, target: withoutRoute(entry.target) }));
 }
 
 async function rowsUnder({ kind, target }: ForgetEntry, { records }: Session) {
@@ -79,9 +88,10 @@ export async function forget(
   targets: string[],
   { dryRun = false, ...options }: ForgetOptions = {},
 ): Promise<Forgotten[]> {
-  const entries = targets.map(entryOf);
+  const given = targets.map(entryOf);
   return withSession(options, 'reader', async (session) => {
     const { records } = session;
+    const entries = await asJobsKnowThem(given, session);
     if (!dryRun) {
       await records.publish(entries.map((entry) => write(topics.forgetList, entry)));
       if ((await liveWorkers(records, Date.now())).length > 0) await sleep(SPREAD_MS);
@@ -98,8 +108,10 @@ export const forgotten = (options: Options = {}): Promise<ForgetEntry[]> =>
 
 /** Stops keeping these out. It brings no document back. */
 export async function unforget(targets: string[], options: Options = {}): Promise<void> {
-  const entries = targets.map(entryOf);
-  return withSession(options, 'reader', async ({ records }) => {
+  const given = targets.map(entryOf);
+  return withSession(options, 'reader', async (session) => {
+    const { records } = session;
+    const entries = await asJobsKnowThem(given, session);
     const standing = new Set((await records.readTable(topics.forgetList)).map(forgetKey));
     const unknown = entries.find((entry) => !standing.has(forgetKey(entry)));
     if (unknown) throw new UsageError(`${unknown.target} is not forgotten. See what is with weir forget --list`);

@@ -1,8 +1,9 @@
 import type { UrlRequest } from '../frontier/scheduler/task.ts';
 import { isAskedAgain } from '../schemas/records/again.ts';
 import { domainOf, hostOf, originOf } from '../support/hosts.ts';
+import { redirectTarget } from '../urls/hash-routes.ts';
 import { isSeed, movedTo, refusalsFor } from '../urls/links.ts';
-import { normalizeUrl, urlIdentity } from '../urls/url.ts';
+import { urlIdentity } from '../urls/url.ts';
 import { withCookies } from '../web/http/cookies.ts';
 import type { HttpResponse } from '../web/http/exchange.ts';
 import type { UrlDecision } from './decision.ts';
@@ -13,7 +14,7 @@ export function decideRedirect(request: UrlRequest, { headers }: HttpResponse): 
   const { link, history } = queued;
   const { location = '' } = headers;
   const hops = request.hops + 1;
-  const target = normalizeUrl(location, url);
+  const target = job.urlOf(redirectTarget(location, url) ?? '');
   if (!target)
     return { action: 'fail', reason: 'bad-redirect', detail: `cannot follow ${location.slice(0, 200)}`, history };
   if (hops > job.settings.limits.redirects)

@@ -1,4 +1,5 @@
 import { map, type OperatorFunction } from 'rxjs';
+import { answerOf } from '../frontier/scheduler/resource.ts';
 import type { Skip } from '../frontier/scheduler/task.ts';
 import type { Dequeue, RequestResult, Settlement, SkipResult } from '../frontier/scheduler/task-result.ts';
 import type { Link } from '../schemas/records/link.ts';
@@ -41,14 +42,23 @@ function settlementOf(decision: Decision): Settlement {
       return { step: 'read-site-file', body: decision.body };
     case 'site-file-failed':
       return { step: 'site-file-failed' };
+    case 'answer-page':
+      return { step: 'answer-page', answer: decision.answer };
     default:
       return dequeueOf(decision);
   }
 }
 
-function decidedRequest(exchange: Exchange, settings: ControlSettings, chance: number): DecidedRequest {
+function decisionOn(exchange: Exchange, settings: ControlSettings, chance: number): Decision {
+  const { request, outcome, response } = exchange;
+  if (request.kind === 'url') return decideUrl(request, exchange, settings, chance);
+  if (request.kind === 'resource') return { action: 'answer-page', answer: answerOf(outcome, response) };
+  return decideSiteFile(request, exchange);
+}
+
+export function decidedRequest(exchange: Exchange, settings: ControlSettings, chance: number): DecidedRequest {
   const { request: task, endedAt } = exchange;
-  const decision = task.kind === 'url' ? decideUrl(task, exchange, settings, chance) : decideSiteFile(task, exchange);
+  const decision = decisionOn(exchange, settings, chance);
   const sitemaps = task.kind === 'url' ? sitemapLinksOf(task, endedAt) : undefined;
   const settlement = settlementOf(decision);
   return { task, exchange, decision, settlement, sitemaps: sitemaps ?? [], sentSitemaps: sitemaps !== undefined };

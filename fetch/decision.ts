@@ -1,3 +1,4 @@
+import type { ResourceAnswer } from '../frontier/scheduler/resource.ts';
 import type { Request } from '../frontier/scheduler/task.ts';
 import type { Dequeue } from '../frontier/scheduler/task-result.ts';
 import type { Link } from '../schemas/records/link.ts';
@@ -37,4 +38,7 @@ export interface SiteOptOut {
 export type SiteFileDecision =
   { action: 'follow'; request: Request } | { action: 'read-site-file'; body: Buffer } | { action: 'site-file-failed' };
 
-export type Decision = UrlDecision | SiteFileDecision;
+/** Whatever came of a resource goes to the page that asked for it. The browser follows a redirect with a new request. */
+export type ResourceDecision = { action: 'answer-page'; answer: ResourceAnswer };
+
+export type Decision = UrlDecision | SiteFileDecision | ResourceDecision;

@@ -6,7 +6,7 @@ import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { failedUrl, type Ruling, verdictOf } from '../urls/reports.ts';
 import type { Exchange } from './classify.ts';
-import type { Decided } from './decide.ts';
+import type { Decided, DecidedRequest } from './decide.ts';
 import type { Decision } from './decision.ts';
 
 /** The topics that `writesOf` writes to. */
@@ -87,18 +87,24 @@ function urlWrites(link: Link, decision: Decision, fetchId: string, now: number)
   }
 }
 
-/** The records that a decision gives. Every request has one on `fetches`, from which its host's rate is set. */
-export function writesOf(decided: Decided, worker: string): Write[] {
-  if (!decided.exchange) return urlWrites(decided.task.queued.link, decided.decision, '', decided.decidedAt);
+/** The records that say what became of a request's URL. */
+export function urlWritesOf({ task, exchange, decision }: DecidedRequest): Write[] {
+  return task.kind === 'url' ? urlWrites(task.queued.link, decision, exchange.fetchId, exchange.endedAt) : [];
+}
 
-  const { task, exchange, decision, sitemaps } = decided;
-  const { fetchId, endedAt } = exchange;
-  const writes = task.kind === 'url' ? urlWrites(task.queued.link, decision, fetchId, endedAt) : [];
+/** The records of the request itself. Every request has one on `fetches`, from which its host's rate is set. */
+export function requestWritesOf({ task, exchange, decision, sitemaps }: DecidedRequest, worker: string): Write[] {
+  const writes: Write[] = sitemaps.map((link) => write(topics.links, link));
   if (task.kind === 'robots' && decision.action === 'read-site-file') {
     const text = legacyHookDecode(decision.body);
-    writes.push(write(topics.robotsFiles, { origin: task.site.origin, text, fetched_at: endedAt }));
+    writes.push(write(topics.robotsFiles, { origin: task.site.origin, text, fetched_at: exchange.endedAt }));
   }
-  for (const link of sitemaps) writes.push(write(topics.links, link));
   writes.push(fetchRecord(exchange, worker), ...exchange.proxySignals);
   return writes;
+}
+
+/** All the records that a decision gives. */
+export function writesOf(decided: Decided, worker: string): Write[] {
+  if (!decided.exchange) return urlWrites(decided.task.queued.link, decided.decision, '', decided.decidedAt);
+  return urlWritesOf(decided).concat(requestWritesOf(decided, worker));
 }

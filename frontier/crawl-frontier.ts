@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import { FencedError, type Frontier } from '../backends/frontier.ts';
+import { partitionOf } from '../backends/partitioner.ts';
 import { memoryBudgetOf } from '../control/budget.ts';
 import type { JobBook } from '../jobs/job.ts';
 import type { Heartbeat } from '../schemas/records/heartbeat.ts';
@@ -7,6 +8,7 @@ import type { Link } from '../schemas/records/link.ts';
 import type { Rate } from '../schemas/records/rate.ts';
 import type { Verdict } from '../schemas/records/verdict.ts';
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
+import { domainOf, hostOf } from '../support/hosts.ts';
 import type { Log } from '../support/log.ts';
 import { Leases } from './leases.ts';
 import { isFirstFetch } from './queues/queue-kinds.ts';
@@ -14,9 +16,11 @@ import { dequeue } from './scheduler/dequeue.ts';
 import { endRequest } from './scheduler/end-request.ts';
 import type { Backlog } from './scheduler/estimate.ts';
 import { Host } from './scheduler/host.ts';
+import { RenderBacklog } from './scheduler/render-backlog.ts';
+import { CANCELLED, type Resource, type ResourceAnswer } from './scheduler/resource.ts';
 import { Scheduler, type SchedulerOptions } from './scheduler/scheduler.ts';
 import type { Task } from './scheduler/task.ts';
-import type { Settlement, TaskResult } from './scheduler/task-result.ts';
+import type { RequestResult, Settlement, TaskResult } from './scheduler/task-result.ts';
 
 /** Results wait in memory until they are published and settled. Past this many, no more tasks are handed out. */
 const MAX_UNSETTLED = 4096;
@@ -45,6 +49,7 @@ export class CrawlFrontier {
   readonly #options: CrawlFrontierOptions;
   readonly #scheduler: Scheduler;
   readonly #leases: Leases;
+  readonly #renderBacklog: RenderBacklog;
   readonly #unsettled = { results: 0, bytes: 0 };
 
   constructor(options: CrawlFrontierOptions) {
@@ -54,6 +59,7 @@ export class CrawlFrontier {
     const scheduler = new Scheduler({ settings, egress, mayDispatch: (now) => options.mayDispatch(now) && hasRoom() });
     this.#options = options;
     this.#scheduler = scheduler;
+    this.#renderBacklog = new RenderBacklog(budget.unsettledBytes);
     this.due$ = scheduler.due$;
     this.#leases = new Leases(
       {
@@ -66,6 +72,7 @@ export class CrawlFrontier {
           entries: budget.queueEntries / partitions,
           idleBytes: budget.idleHostBytes / partitions,
         },
+        renderBacklog: this.#renderBacklog,
         needsHosts: () => scheduler.needsHosts,
         wake: (host) => scheduler.wake(host),
         fail: (error) => scheduler.fail(error),
@@ -97,14 +104,49 @@ export class CrawlFrontier {
 
   /** Frees the task's connection, and lets its host learn from the answer. Gives the function that settles the task. */
   release(result: TaskResult): () => void {
-    const { settings, log } = this.#options;
     const bytes = result.exchange?.bodyBytes ?? 0;
     this.#count(1, bytes);
-    if (result.exchange)
-      endRequest(hostOfTask(result.task), result, { scheduler: this.#scheduler, control: settings.control, log });
+    if (result.exchange) this.#endRequest(result);
     // It does not hold the whole result, so that the unpacked body can be freed now.
     const { task, settlement } = result;
     return () => this.#settle(task, settlement, bytes);
+  }
+
+  /**
+   * As `release`, for a page that is yet to be rendered. The function that it gives is called when that is over, with
+   * the settlement that stands by then. Till then the page is not counted as unsettled, or enough such pages would
+   * stop the very requests that they wait for.
+   */
+  releaseForRendering(result: RequestResult): (settlement: Settlement) => () => void {
+    const { task, exchange } = result;
+    const leave = this.#renderBacklog.enter(hostOfTask(task), exchange.bodyBytes);
+    this.#endRequest(result);
+    return (settlement) => {
+      leave();
+      // Scripts may have added a link to a licence.
+      if (settlement.step === 'dequeue' && settlement.licenses) task.site.wantLicenses(settlement.licenses);
+      this.#count(1, exchange.bodyBytes);
+      return () => this.#settle(task, settlement, exchange.bodyBytes);
+    };
+  }
+
+  /**
+   * Fetches what a rendered page asks for, under its host's pace and rules. Every worker's pages may want a script from
+   * a domain that one of them owns. Each then makes its own requests, at its share of the host's rate.
+   */
+  getResource(resource: Resource): Promise<ResourceAnswer> {
+    const { partitions } = this.#options;
+    const { held } = this.#leases;
+    const host = hostOf(resource.url);
+    const own = held.get(partitionOf(domainOf(host), partitions));
+    const partition = own ?? [...held.values()].find(({ lease }) => lease.isOpen);
+    if (!partition?.lease.isOpen) return Promise.resolve(CANCELLED);
+    return partition.getResource(host, resource, resource.isSameDomain ? 1 : held.size / partitions);
+  }
+
+  #endRequest(result: RequestResult): void {
+    const { settings, log } = this.#options;
+    endRequest(hostOfTask(result.task), result, { scheduler: this.#scheduler, control: settings.control, log });
   }
 
   /** Takes the task's URL out of its queue, unless it is still under way or another worker has it by now. */

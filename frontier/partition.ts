@@ -18,12 +18,13 @@ import { Host, type HostServices } from './scheduler/host.ts';
 import { hostNoteName, readHostNote } from './scheduler/host-note.ts';
 import { LongWaits } from './scheduler/long-waits.ts';
 import { PageLimits } from './scheduler/page-limits.ts';
+import type { Resource, ResourceAnswer } from './scheduler/resource.ts';
 
 const MAX_HEAD = 32;
 /** The part of its share of hosts that a partition loads in one review, at most. */
 const LOADED_AT_ONCE = 1 / 32;
 
-export interface PartitionOptions {
+export interface PartitionOptions extends Pick<HostServices, 'renderBacklog'> {
   frontier: Frontier;
   jobs: JobBook;
   control: ControlSettings;
@@ -68,6 +69,7 @@ export class Partition {
       longWaits: new LongWaits(store, options),
       departures: new Departures(),
       ranker: new Ranker(store, jobs),
+      renderBacklog: options.renderBacklog,
       wake,
       idle: (host) => this.#hosts.delete(host.name) && this.#idleHosts.set(host.name, host),
     };
@@ -102,6 +104,16 @@ export class Partition {
     const queuesOf = (url: string) => this.#hosts.get(hostOf(url))?.queues ?? [];
     for (const { link } of seen) this.#changeHints.add(link, queuesOf);
     return admitted.map(({ link }) => link);
+  }
+
+  /** `rateShare` is the part of the host's rate that the request may count on. */
+  async getResource(hostName: string, resource: Resource, rateShare: number): Promise<ResourceAnswer> {
+    const host = this.#host(hostName);
+    const answering = host.rendering.get(resource, rateShare, Date.now());
+    host.wake();
+    const answer = await answering;
+    if (this.#hosts.get(hostName) === host) host.dropEmptyQueues();
+    return answer;
   }
 
   learn(verdicts: Verdict[], now: number): void {

@@ -5,6 +5,7 @@ import { isCredential } from '../schemas/settings/headers.ts';
 import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
 import { fillVariables } from '../schemas/settings/variables.ts';
 import { hostOf } from '../support/hosts.ts';
+import { withoutRoute } from '../urls/hash-routes.ts';
 import { createScope, scopeRoot } from '../urls/scope.ts';
 import type { ForgetList } from './forget-list.ts';
 import { isEarlier, roundAt } from './rounds.ts';
@@ -94,7 +95,12 @@ export class Job {
   }
 
   rootOf(seed: string): string {
-    return scopeRoot(this.settings.scope, seed);
+    return scopeRoot(this.settings.scope, this.urlOf(seed));
+  }
+
+  /** A URL that a user gave, as this job knows it. A hash route names a page only where pages are rendered. */
+  urlOf(given: string): string {
+    return this.settings.render === 'never' ? withoutRoute(given) : given;
   }
 
   /** Gives a test for links that descend from `seed`. It says why a link is out of scope, if it is. */

@@ -20,9 +20,8 @@ export async function storiesOf(
   const known = sources.jobs.names.length > 0 ? sources.jobs.names : [DEFAULT_JOB];
   const stories: UrlStory[] = [];
   for (const name of job ? [job] : known) {
-    const told = await Promise.all(
-      spellingsOf(target).map((url) => urlStory(sources, sources.jobs.get(name), url, now)),
-    );
+    const asked = sources.jobs.get(name);
+    const told = await Promise.all(spellingsOf(target).map((url) => urlStory(sources, asked, asked.urlOf(url), now)));
     // A verdict is found under either scheme, but where a URL was queued and requested only under its own.
     const own = told.find(({ origin, attempts }) => origin || attempts.length > 0);
     stories.push(...(own ? [own] : told.slice(0, 1)));

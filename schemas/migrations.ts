@@ -11,6 +11,7 @@ import { seedMetadata } from './migrations/010-seed-metadata.ts';
 import { droppedPageColumns } from './migrations/011-dropped-pages.ts';
 import { pageLinkTables } from './migrations/012-page-links.ts';
 import { spilledClaimsTable } from './migrations/013-spilled-claims.ts';
+import { renderTables } from './migrations/014-renders.ts';
 
 export interface Migration {
   version: number;
@@ -34,4 +35,5 @@ export const migrations: Migration[] = [
   { version: 11, name: 'dropped-pages', statements: droppedPageColumns },
   { version: 12, name: 'page-links', statements: pageLinkTables },
   { version: 13, name: 'spilled-claims', statements: spilledClaimsTable },
+  { version: 14, name: 'renders', statements: renderTables },
 ];

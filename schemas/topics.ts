@@ -28,6 +28,7 @@ import { pageLinks } from './records/page-links.ts';
 import { admissions, admissionsOfFormat1, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
 import { recheck } from './records/recheck.ts';
+import { render } from './records/render.ts';
 import { run } from './records/run.ts';
 import { seed, seedOfFormat1 } from './records/seed.ts';
 import { forgetEntry, forgetKey, liveKey, liveSetting } from './records/steering.ts';
@@ -94,6 +95,7 @@ export const topics = {
     keyOf: ({ origins }) => origins[0]?.url ?? '',
   }),
   pageLinks: log({ name: 'page-links', shape: pageLinks, keyOf: ({ id }) => id }),
+  renders: log({ name: 'renders', shape: render, keyOf: ({ url }) => url }),
   robotsFiles: log({ name: 'robots-files', shape: robotsFile, keyOf: ({ origin }) => origin }),
   withdrawals: log({ name: 'withdrawals', shape: withdrawal, keyOf: ({ id }) => id }),
   milestones: log({ name: 'milestones', shape: milestone, keyOf: ({ id }) => id }),

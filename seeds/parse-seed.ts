@@ -1,10 +1,10 @@
 import { parse as parseHost } from 'tldts';
 import { WeirError } from '../support/errors.ts';
 import { hostOf } from '../support/hosts.ts';
-import { normalizeUrl } from '../urls/url.ts';
+import { normalizeWithClearRoute } from '../urls/hash-routes.ts';
 
 export interface SeedInput {
-  /** Normalised. */
+  /** Normalised, with its hash route if it has one. */
   url: string;
   /** No scheme was given: https is tried first, then http. */
   bare: boolean;
@@ -90,7 +90,7 @@ export function readAddress(text: string): SeedAddress | string {
   if (MISTYPED_SCHEME.test(written)) return 'the URL\'s "http://" or "https://" is mistyped';
   if (/\shttps?:\/\//i.test(written)) return 'there is more than one URL, or text before the URL';
   if (HTTP_SCHEME.test(written)) {
-    const url = normalizeUrl(written);
+    const url = normalizeWithClearRoute(written);
     return url && hasPlausibleHost(url) ? { url, bare: false } : 'the URL has no valid host or port';
   }
   const scheme = OTHER_SCHEME.exec(written)?.[1];
@@ -98,7 +98,7 @@ export function readAddress(text: string): SeedAddress | string {
 
   const location = written.replace(/^\/\//, '');
   const isNoHost = /^[/.\\]|^[^/]*@|\s/.test(location);
-  const url = isNoHost ? undefined : normalizeUrl(`https://${location}`);
+  const url = isNoHost ? undefined : normalizeWithClearRoute(`https://${location}`);
   if (!url || !hasPlausibleHost(url) || !(WRITTEN_HOST.test(location) || isDomain(hostOf(url)))) {
     return 'not a URL or a domain name';
   }

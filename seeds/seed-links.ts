@@ -8,8 +8,9 @@ import { checkSeed } from './parse-seed.ts';
 
 /** A seed's link, and for a scheduled job a second one that waits for the next round. Throws for a bad seed. */
 export function linksOfSeed(seed: Seed, jobs: JobBook, now: number): Link[] {
-  const { url, bare, job = DEFAULT_JOB, priority = 0, metadata, refetch } = checkSeed(seed);
+  const { url: given, bare, job = DEFAULT_JOB, priority = 0, metadata, refetch } = checkSeed(seed);
   const { round, record, settings } = jobs.get(job);
+  const url = jobs.get(job).urlOf(given);
   if (record.removed) throw new WeirError(`job ${job} has been removed: weir seed starts it again`);
   const link: Link = {
     job,

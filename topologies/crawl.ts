@@ -1,4 +1,4 @@
-import { finalize, ignoreElements, map, merge, takeUntil, tap } from 'rxjs';
+import { finalize, ignoreElements, merge, takeUntil, tap } from 'rxjs';
 import { LagGate } from '../control/lag-gate.ts';
 import { WorkerHealth } from '../control/worker-health.ts';
 import { EGRESS_TABLES, EGRESS_WRITES, openEgress } from '../egress/open-egress.ts';
@@ -6,6 +6,7 @@ import { classify } from '../fetch/classify.ts';
 import { decide } from '../fetch/decide.ts';
 import { fetchWith } from '../fetch/fetch.ts';
 import { Fetchers } from '../fetch/fetchers/fetchers.ts';
+import { RenderStep } from '../fetch/render.ts';
 import { FETCH_WRITES, writesOf } from '../fetch/writes.ts';
 import { admitLinks } from '../frontier/admit-links.ts';
 import { CrawlFrontier } from '../frontier/crawl-frontier.ts';
@@ -18,7 +19,7 @@ import { topics } from '../schemas/topics.ts';
 export const crawl: Stage = {
   name: 'crawl',
   reads: [topics.links, topics.verdicts],
-  writes: [...FETCH_WRITES, ...EGRESS_WRITES, topics.origins, topics.milestones],
+  writes: [...FETCH_WRITES, ...EGRESS_WRITES, topics.origins, topics.milestones, topics.renders],
   tables: [topics.rates, ...EGRESS_TABLES],
   takesNewWork: true,
   async build(input, { frontier: store, bus, jobs, settings, log, workerId, createHttp, mayFetch }) {
@@ -30,6 +31,7 @@ export const crawl: Stage = {
     const lag = new LagGate({ bus, settings, log });
     const mayDispatch = (now: number) => mayFetch() && lag.isOpen(now) && health.admits(now);
     const frontier = new CrawlFrontier({ store, partitions, jobs, settings, log, egress, mayDispatch });
+    const renderStep = new RenderStep({ frontier, settings, workerId, log });
 
     const admitted$ = input.from(topics.links).pipe(admitLinks(frontier, jobs));
 
@@ -37,7 +39,7 @@ export const crawl: Stage = {
       fetchWith(fetchers, health),
       classify(health),
       decide(settings.control),
-      map((decided) => {
+      renderStep.orElse((decided) => {
         const settle = frontier.release(decided);
         return { writes: writesOf(decided, workerId), receipts: [settle] };
       }),
@@ -64,7 +66,7 @@ export const crawl: Stage = {
     return {
       output$: merge(admitted$, fetched$, learnt$, steering$, egress.output$),
       load: () => frontier.load(Date.now()),
-      close: () => frontier.close().then(() => Promise.all([fetchers.close(), http.close()])),
+      close: () => frontier.close().then(() => Promise.all([renderStep.close(), fetchers.close(), http.close()])),
     };
   },
 };

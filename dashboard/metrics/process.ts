@@ -22,6 +22,11 @@ export function processMetrics(registry: Registry): (record: Write) => void {
   const documents = counter('weir_documents_total', 'Documents published to the corpus.');
   const words = counter('weir_document_words_total', 'Words in those documents.');
   const deadLetters = counter('weir_dead_letters_total', 'Dead letters, by the stage that made them.', 'stage');
+  const renders = counter('weir_renders_total', 'Pages that seemed to need their scripts.', 'cause', 'outcome');
+  const renderTime = counter(
+    'weir_render_seconds_total',
+    'Time that those pages spent waiting for the browser, and in it.',
+  );
   const latency = new Histogram({
     name: 'weir_request_duration_seconds',
     help: 'Time from the start of a request to its last byte.',
@@ -78,6 +83,10 @@ export function processMetrics(registry: Registry): (record: Write) => void {
     } else if (isWriteTo<Document>(topics.corpus, record)) {
       documents.inc({ crawl_job: record.value.job });
       words.inc({ crawl_job: record.value.job }, record.value.word_count);
+    } else if (isWriteTo(topics.renders, record)) {
+      const { job: crawl_job, cause, outcome, duration_ms } = record.value;
+      renders.inc({ crawl_job, cause, outcome });
+      renderTime.inc({ crawl_job }, duration_ms / 1000);
     } else if (isWriteTo(topics.deadLetters, record)) {
       deadLetters.inc({ crawl_job: record.value.job, stage: record.value.stage });
     }

@@ -1,5 +1,5 @@
 import { isListingType, isReadable } from '../../corpus/formats/readable.ts';
-import type { DueRequest, Request } from '../../frontier/scheduler/task.ts';
+import type { DueRequest, Request, ResourceRequest } from '../../frontier/scheduler/task.ts';
 import type { Visit } from '../../schemas/records/visit.ts';
 import { hostOf, originOf } from '../../support/hosts.ts';
 import { cookieHeader } from '../../web/http/cookies.ts';
@@ -33,7 +33,26 @@ function wantedTypes(request: Request): HttpRequest['wants'] {
   return request.queued.link.kind === 'page' ? (type) => isReadable(type, request.url) : isListingType;
 }
 
+/** The job's headers go over the page's own, so that a script cannot change the name under which Weir asks. */
+function resourceRequestFor(request: DueRequest & ResourceRequest, hasCredentials: boolean): HttpRequest {
+  const { url, job, host, exit, resource } = request;
+  const own = headersFor(request, hasCredentials && resource.isSameOrigin);
+  const cookie = [own.cookie, resource.headers.cookie].filter(Boolean).join('; ');
+  return {
+    url,
+    method: resource.method,
+    body: resource.body,
+    headers: { ...resource.headers, ...own, ...(cookie && { cookie }) },
+    timeoutMs: job.forHost(host.name).timeoutMs,
+    signal: host.signal,
+    route: exit.route,
+    maxBodyBytes: job.settings.limits.bodySize,
+    wants: (type) => !/^(?:image|audio|video|font)\//.test(type),
+  };
+}
+
 export function httpRequestFor(request: DueRequest, hasCredentials = false): HttpRequest {
+  if (request.kind === 'resource') return resourceRequestFor(request, hasCredentials);
   const { url, sendAs, job, host, exit } = request;
   return {
     url: sendAs ?? url,

@@ -4,8 +4,8 @@ import type { ControlSettings } from '../../schemas/settings/control.ts';
 import type { Log } from '../../support/log.ts';
 import type { Host } from './host.ts';
 import type { Scheduler } from './scheduler.ts';
-import type { Request, SiteFileRequest, UrlRequest } from './task.ts';
-import type { Dequeue, RequestResult } from './task-result.ts';
+import type { Request, ResourceRequest, SiteFileRequest, UrlRequest } from './task.ts';
+import type { Dequeue, RequestResult, Settlement } from './task-result.ts';
 
 const NOTABLE_DELAY_MS = 30_000;
 
@@ -56,6 +56,10 @@ function holdForLongDelay(
   host.pace.heldUntil = Math.max(host.pace.heldUntil, exchange.endedAt + delayMs);
 }
 
+function answerPage({ answer }: ResourceRequest, settlement: Settlement): void {
+  if (settlement.step === 'answer-page') answer(settlement.answer);
+}
+
 function learnFromUrl(host: Host, request: UrlRequest, settlement: Dequeue, latencyMs: number): void {
   const { site, job, queued, url } = request;
   const { end, finalUrl = queued.link.url, licenses, leftWith } = settlement;
@@ -73,6 +77,7 @@ export function endRequest(host: Host, result: RequestResult, options: Options):
   const knownDelayMs = host.crawlDelayMs;
   if (result.sentSitemaps) task.site.sitemapsSentTo.add(task.job.tally);
   if (settlement.step === 'follow') host.followUps.add(settlement.request);
+  else if (task.kind === 'resource') answerPage(task, settlement);
   else if (task.kind !== 'url') updateSite(host, task, result, options);
   else if (settlement.step === 'dequeue') learnFromUrl(host, task, settlement, latencyMs);
 
@@ -80,6 +85,7 @@ export function endRequest(host: Host, result: RequestResult, options: Options):
   const ending = { outcome, startedAt: task.startedAt, sentRate: task.pacing.sent_rate, attempt: attemptOf(task) };
   holdForLongDelay(host, result, knownDelayMs, options);
   options.scheduler.ended(host, ending, endedAt);
+  if (task.kind === 'resource') host.rendering.refuseIfResting(endedAt);
   host.services.longWaits.notice(host, endedAt);
   const { open } = host.pace.breaker;
   if (open && !breaker.open) options.log.warn(`Resting ${host.name}, which keeps failing: ${outcome.detail}`);

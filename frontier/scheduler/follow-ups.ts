@@ -19,7 +19,7 @@ export class FollowUps {
     this.#stalls ??= new Map();
     this.#stalls.set(request.job.name, until);
     // Jobs share a site's files, so another may fetch them in its place.
-    if (request.kind === 'url' || request.hops > 0) this.putBack(request);
+    if (request.kind === 'url' || request.kind === 'resource' || request.hops > 0) this.putBack(request);
     else request.site.notAsking();
   }
 

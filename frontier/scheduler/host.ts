@@ -17,11 +17,15 @@ import { askGates, type Need } from './gates.ts';
 import { type HostNote, hostNoteName } from './host-note.ts';
 import { countsAsPage, HostPages } from './host-pages.ts';
 import { HostQueues } from './host-queues.ts';
+import { HostRendering } from './host-rendering.ts';
 import { HostSites } from './host-sites.ts';
 import type { LongWaits } from './long-waits.ts';
 import type { PageLimits } from './page-limits.ts';
 import type { Site } from './site.ts';
 import type { HostView, Request, Skip, SkipCause } from './task.ts';
+
+/** How soon a job that waits for the browser looks again. */
+const BROWSER_BEHIND_MS = 500;
 
 /** What the hosts of one partition have in common. */
 export interface HostServices {
@@ -32,6 +36,7 @@ export interface HostServices {
   readonly longWaits: LongWaits;
   readonly departures: Departures;
   readonly ranker: Ranker;
+  readonly renderBacklog: { readonly isFull: boolean };
   /** The host may have something new to do. */
   wake(host: Host): void;
   /** The host has no URLs left. */
@@ -59,6 +64,7 @@ export class Host implements HostView {
   #isRestored = false;
   #notedDelayMs = 0;
   #retriedAt = 0;
+  #rendering?: HostRendering;
 
   constructor(name: string, services: HostServices) {
     this.name = name;
@@ -68,6 +74,11 @@ export class Host implements HostView {
 
   get queues(): readonly UrlQueue[] {
     return this.#queues.all;
+  }
+
+  get rendering(): HostRendering {
+    this.#rendering ??= new HostRendering(this, this.#sites, this.services.jobs);
+    return this.#rendering;
   }
 
   get lease(): HeldLease {
@@ -124,7 +135,7 @@ export class Host implements HostView {
 
   dropEmptyQueues(): void {
     this.#queues.dropEmpty();
-    if (this.queues.length === 0) this.services.idle(this);
+    if (this.queues.length === 0 && !this.#rendering?.hasResources) this.services.idle(this);
   }
 
   /** Jobs share a host, so the strictest of those with work on it sets the limits. */
@@ -137,7 +148,7 @@ export class Host implements HostView {
       ceilings.maxRate = Math.min(ceilings.maxRate, maxRate);
       ceilings.maxConnections = Math.min(ceilings.maxConnections, maxConnections);
     }
-    return ceilings;
+    return this.#rendering?.within(ceilings) ?? ceilings;
   }
 
   /** The queue that is likely to give the next request, by which the host takes its place among the ready ones. */
@@ -151,7 +162,10 @@ export class Host implements HostView {
     const followUp = this.#nextFollowUp(now);
     if (followUp) return followUp;
 
-    let soonest = Infinity;
+    const forPage = this.#rendering?.next(now, (job) => this.followUps.stalledUntil(job)) ?? Infinity;
+    if (typeof forPage !== 'number' || this.#rendering?.isFull) return forPage;
+
+    let soonest = forPage;
     for (const queue of this.#queues.inTurn(this.retries.hasRoom)) {
       const job = this.services.jobs.get(queue.job).onHost(this.name);
       const next = this.#nextOf(queue, job, now);
@@ -187,6 +201,7 @@ export class Host implements HostView {
   #nextFollowUp(now: number): Request | Skip | undefined {
     const { jobs } = this.services;
     const request = this.followUps.take(({ job }) => this.#blockedUntil(jobs.get(job.name).onHost(this.name)) <= now);
+    if (request?.kind === 'resource' && request.resource.signal.aborted) return this.#nextFollowUp(now);
     const by = request?.kind === 'url' && jobs.forgetList.covering(request.url);
     if (!by) return request;
     this.releasePage(request.job, request.queued, false);
@@ -199,6 +214,7 @@ export class Host implements HostView {
     if (blockedUntil > now) return blockedUntil;
     const dueAt = queue.availableAt();
     if (dueAt === Infinity) return Infinity;
+    if (this.services.renderBacklog.isFull && job.settings.render !== 'never') return now + BROWSER_BEHIND_MS;
 
     const { jobs, ranker } = this.services;
     const queued = queue.first({ allowLowRank: lowShareOf(job.settings) > 0 });

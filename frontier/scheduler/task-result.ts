@@ -2,6 +2,7 @@ import type { Outcome } from '../../control/outcome.ts';
 import type { QueuedUrl } from '../../schemas/records/queued-url.ts';
 import type { CookieJar } from '../../web/http/cookies.ts';
 import type { QueueKind } from '../queues/queue-kinds.ts';
+import type { ResourceAnswer } from './resource.ts';
 import type { DueRequest, Request, Skip } from './task.ts';
 
 /** The URL leaves its queue. */
@@ -25,7 +26,8 @@ export type Settlement =
   | { step: 'follow'; request: Request }
   /** An empty body stands for a file that the site does not have. */
   | { step: 'read-site-file'; body: Buffer }
-  | { step: 'site-file-failed' };
+  | { step: 'site-file-failed' }
+  | { step: 'answer-page'; answer: ResourceAnswer };
 
 export interface RequestResult {
   task: DueRequest;

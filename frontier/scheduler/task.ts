@@ -5,13 +5,14 @@ import type { Job } from '../../jobs/job.ts';
 import type { ForgetEntry } from '../../schemas/records/steering.ts';
 import type { CookieJar } from '../../web/http/cookies.ts';
 import type { UrlInQueue } from '../queues/url-queue.ts';
+import type { Resource, ResourceAnswer } from './resource.ts';
 import type { Site, SiteFile } from './site.ts';
 
 /** What may be read of a host outside the frontier. */
 export interface HostView {
   readonly name: string;
   readonly domain: string;
-  readonly pace: Readonly<Pick<HostPace, 'streak' | 'breaker'>>;
+  readonly pace: Readonly<Pick<HostPace, 'streak' | 'breaker' | 'heldUntil'>>;
   /** Aborts a request when this worker may no longer fetch from the host. */
   readonly signal: AbortSignal;
   /** Empty until the host has answered a request for a page. */
@@ -43,8 +44,15 @@ export interface SiteFileRequest extends BaseRequest {
   guessed: boolean;
 }
 
-/** One GET. A redirect gives a further request, which waits its turn like any other. */
-export type Request = UrlRequest | SiteFileRequest;
+export interface ResourceRequest extends BaseRequest {
+  kind: 'resource';
+  resource: Resource;
+  /** Gives the result to the page that waits for it. */
+  answer(answer: ResourceAnswer): void;
+}
+
+/** One request. A redirect gives a further request, which waits its turn like any other. */
+export type Request = UrlRequest | SiteFileRequest | ResourceRequest;
 
 /** A request whose time has come. It holds a connection of its host's, and an address to go out from. */
 export type DueRequest = Request & { exit: Exit; startedAt: number; pacing: StartPacing };

@@ -1,6 +1,7 @@
 import { classOf } from '../../schemas/verdicts.ts';
 import type { Pace } from './host-pace.ts';
 import type { HostStory } from './host-story.ts';
+import { tellRendering } from './tell-rendering.ts';
 import type { UrlStory } from './url-story.ts';
 
 export type Line = [label: string, text: string];
@@ -71,6 +72,7 @@ function tellUrl(story: UrlStory): [string, string | undefined][] {
         joined(clock(at), answer, `${latencyMs} ms`, address ? `through ${address}` : 'direct'),
       ];
     }),
+    ['Rendering', tellRendering(story)],
     [
       'Verdict',
       verdict &&

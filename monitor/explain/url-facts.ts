@@ -1,4 +1,5 @@
 import type { Warehouse } from '../../backends/warehouse.ts';
+import type { Render } from '../../schemas/records/render.ts';
 import { hostOf } from '../../support/hosts.ts';
 import { documentId } from '../../urls/identity.ts';
 
@@ -12,6 +13,8 @@ export interface UrlFacts {
   redirectedFrom?: string;
   /** The latest, oldest first. `address` is empty for the machine's own. */
   attempts: { at: string; status: number; reason: string; address: string; latencyMs: number }[];
+  /** What was last done about its scripts, if it seemed to need them. */
+  rendering?: Pick<Render, 'cause' | 'outcome' | 'detail' | 'requests' | 'refused'>;
   verdict?: { verdict: string; value: number | null; detail: string; at: string };
   document?: { id: string; title: string; language: string; words: number };
   deadLetter?: { stage: string; reason: string; detail: string };
@@ -28,12 +31,15 @@ export async function urlFacts(warehouse: Warehouse, job: string, url: string): 
   const select = <Name extends keyof UrlFacts>(sql: string) =>
     warehouse.select<NonNullable<UrlFacts[Name]>>(sql, parameters);
 
-  const [[origin], attempts, [verdict], [document], [deadLetter], mentions] = await Promise.all([
+  const [[origin], attempts, [rendering], [verdict], [document], [deadLetter], mentions] = await Promise.all([
     select<'origin'>(`SELECT parent, anchor, seed, depth, priority, found_at AS foundAt FROM origins WHERE ${byUrl}`),
     warehouse.select<UrlFacts['attempts'][number]>(
       `SELECT started_at AS at, status, reason, address, latency_ms AS latencyMs FROM fetches WHERE ${byUrl}
        ORDER BY at DESC LIMIT ${MAX_ATTEMPTS}`,
       parameters,
+    ),
+    select<'rendering'>(
+      `SELECT cause, outcome, detail, requests, refused FROM renders WHERE ${byUrl} ORDER BY rendered_at DESC LIMIT 1`,
     ),
     select<'verdict'>(`SELECT verdict, value, detail, decided_at AS at FROM verdicts WHERE ${byId}`),
     select<'document'>(`SELECT id, title, language, word_count AS words FROM corpus WHERE ${byId}`),
@@ -51,6 +57,7 @@ export async function urlFacts(warehouse: Warehouse, job: string, url: string): 
     origin,
     redirectedFrom: mentions.find((mention) => mention.verdict === 'redirect')?.url,
     attempts: attempts.reverse(),
+    rendering,
     verdict,
     document,
     deadLetter,

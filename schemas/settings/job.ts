@@ -10,6 +10,7 @@ import { choice, count, duration, list, positive, section, toggle } from './kind
 import { limits } from './limits.ts';
 import { poolJobFields } from './pool.ts';
 import { priorityFields } from './priority.ts';
+import { renderingJobFields } from './rendering.ts';
 import { revisitFields } from './revisits.ts';
 import { scheduleFields } from './schedule.ts';
 import { steeringFields } from './steering.ts';
@@ -91,6 +92,7 @@ export const jobFields = {
     .prefault({})
     .describe('`maxRate`, `maxConnections`, `timeout`, `headers` and `paused` for one host, or for `*.example.org`.'),
   limits: limits.prefault({}),
+  ...renderingJobFields,
   ...priorityFields,
   ...revisitFields,
   ...scheduleFields,

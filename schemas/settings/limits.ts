@@ -20,4 +20,8 @@ export const limits = section({
     .prefault(200_000)
     .describe('Most entries taken from one sitemap. The protocol allows 50,000.'),
   parseTime: duration().prefault('30s').describe('Longest that reading one page may take.'),
+  renderTime: duration()
+    .prefault('15s')
+    .describe("Longest that one page's scripts may run, without their waits for requests."),
+  renderRequests: count(1).prefault(200).describe('Most scripts and data that one rendered page may ask for.'),
 });

@@ -15,6 +15,7 @@ export const AGE_COLUMNS = {
   page_links: 'fetched_at',
   robots_files: 'fetched_at',
   milestones: 'reached_at',
+  renders: 'rendered_at',
 } as const;
 
 export type AgingTable = keyof typeof AGE_COLUMNS;

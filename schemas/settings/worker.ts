@@ -7,6 +7,7 @@ import { fleetFields } from './fleet.ts';
 import { choice, count, duration, list, section } from './kinds.ts';
 import { monitoringFields } from './monitoring.ts';
 import { poolWorkerFields } from './pool.ts';
+import { renderingWorkerFields } from './rendering.ts';
 
 /** What belongs to one process, whichever jobs it serves. */
 export const workerFields = {
@@ -54,6 +55,7 @@ export const workerFields = {
     .describe('`json` logs one object a line.')
     .register(flags, { group: 'General', value: 'format' }),
   control: control.prefault({}),
+  ...renderingWorkerFields,
   ...fleetFields,
   ...poolWorkerFields,
   ...monitoringFields,

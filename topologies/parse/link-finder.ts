@@ -4,6 +4,7 @@ import type { Job } from '../../jobs/job.ts';
 import type { Link } from '../../schemas/records/link.ts';
 import { originOf } from '../../support/hosts.ts';
 import { RecentSet } from '../../support/recent-set.ts';
+import { normalizeWithRoute } from '../../urls/hash-routes.ts';
 import { childOf, type Found, isOwnListing, isSeed, movedTo, refusalsFor } from '../../urls/links.ts';
 import { verdictOf } from '../../urls/reports.ts';
 import { trapOf } from '../../urls/traps.ts';
@@ -31,22 +32,24 @@ export class LinkFinder {
     this.job = job;
   }
 
-  onPage(parent: Link, { links, base, charset }: PageContent, now: number): Followed {
+  /** With `hasRoutes`, as for a page that has been in the browser, a link's hash route is part of its URL. */
+  onPage(parent: Link, { links, base, charset }: PageContent, now: number, hasRoutes = false): Followed {
+    const resolve = hasRoutes ? normalizeWithRoute : normalizeUrl;
     const { maxDepth = Infinity, sitemaps } = this.job.settings;
     const refuses = refusalsFor(this.job, parent.seed);
     const moved = links
       .filter(({ kind }) => kind === 'refresh')
-      .flatMap(({ href }) => this.#refresh(parent, normalizeUrl(href, base, charset), refuses));
+      .flatMap(({ href }) => this.#refresh(parent, resolve(href, base, charset), refuses));
     if (parent.depth >= maxDepth) return { links: moved, traps: [], outOfScope: [] };
 
-    const setting = `${this.#roundAndDepthOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)}`;
+    const setting = `${this.#roundAndDepthOf(parent)} ${this.job.rootOf(parent.seed)} ${charset} ${originOf(base)} ${hasRoutes}`;
     const isNew = ({ href, kind, nofollow }: PageLink) =>
       !nofollow &&
       kind !== 'refresh' &&
       (sitemaps || kind === 'page') &&
       (!isAnchored(href) || this.#dealtWith.add(setting, href));
     const found = links.filter(isNew).flatMap(({ href, kind, anchor }): Found[] => {
-      const url = normalizeUrl(href, base, charset);
+      const url = resolve(href, base, charset);
       if (!url || url === parent.url || kind === 'refresh') return [];
       return kind === 'page' && hasUnreadableExtension(url) ? [] : [{ url, kind, anchor }];
     });

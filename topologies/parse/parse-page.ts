@@ -5,11 +5,12 @@ import { readPage } from '../../corpus/formats/read-page.ts';
 import type { ItemReader } from '../../corpus/items/read-items.ts';
 import { unpackBody } from '../../corpus/page-body.ts';
 import { type Scorers, withMinimums } from '../../corpus/scores/scorers.ts';
+import { wasInBrowser } from '../../fetch/rendering/rendered-response.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import { messageOf } from '../../support/errors.ts';
+import { normalizeWithClearRoute } from '../../urls/hash-routes.ts';
 import { atItsFinalUrl } from '../../urls/links.ts';
 import { pageLinksOf } from '../../urls/page-links.ts';
-import { normalizeUrl } from '../../urls/url.ts';
 import { readListing, sniffListing } from '../../web/listings/sitemaps.ts';
 import { itemsOf } from './items.ts';
 import type { LinkFinder } from './link-finder.ts';
@@ -49,7 +50,7 @@ async function parseListing(page: Page, body: Buffer, { finder }: JobTools, now:
     maxEntries: sitemapEntries,
   });
   const found = entries.flatMap(({ url: href, kind, modifiedAt, title }) => {
-    const url = normalizeUrl(href);
+    const url = finder.job.urlOf(normalizeWithClearRoute(href) ?? '');
     return url ? [{ url, kind, modifiedAt, anchor: title }] : [];
   });
   const detail = truncated ? 'cut off at limits.sitemapSize or limits.sitemapEntries' : '';
@@ -94,8 +95,13 @@ async function parseContent(
   const { draft, verdict } = outcomeOf(page, { ...judgement, dropped, scores }, found, settings, now);
   const items = itemsOf(page, found);
   const paged = judgement.follow ? pager.onPage(page, content, now) : undefined;
+  const hasRoutes = settings.render !== 'never' && wasInBrowser(headers);
   // Links come last: the finder gives each only once, so nothing may fail after it.
-  const { links = [], traps = [], outOfScope = [] } = judgement.follow ? finder.onPage(link, content, now) : {};
+  const {
+    links = [],
+    traps = [],
+    outOfScope = [],
+  } = judgement.follow ? finder.onPage(link, content, now, hasRoutes) : {};
   const hrefs = judgement.follow ? [...(paged?.hrefs ?? []), ...content.links] : [];
   const { base, charset } = content;
   const pageLinks = pageLinksOf({ job: link.job, url, base, charset, fetched_at: page.fetched_at, hrefs, outOfScope });

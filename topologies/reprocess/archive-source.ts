@@ -1,8 +1,10 @@
 import { packBody } from '../../corpus/page-body.ts';
 import { type Archived, readWarc } from '../../corpus/warc/read-warc.ts';
+import { wasInBrowser } from '../../fetch/rendering/rendered-response.ts';
 import type { Job } from '../../jobs/job.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import type { Log } from '../../support/log.ts';
+import { normalizeWithRoute } from '../../urls/hash-routes.ts';
 import type { DamagedRecord } from '../../urls/reports.ts';
 import { normalizeUrl } from '../../urls/url.ts';
 
@@ -15,7 +17,7 @@ export interface ArchiveCounts {
 }
 
 function pageOf({ kind, seed, depth, metadata, body, ...response }: Archived, { name, record }: Job): Page | undefined {
-  const url = normalizeUrl(response.url);
+  const url = (wasInBrowser(response.headers) ? normalizeWithRoute : normalizeUrl)(response.url);
   if (!url) return undefined;
   const origin = { kind, parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: '' } as const;
   const times = { found_at: response.fetched_at, modified_at: null, visit: null };

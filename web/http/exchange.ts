@@ -1,6 +1,9 @@
-/** One GET. Redirects are the caller's to follow, since each hop is paced and checked against robots.txt. */
+/** One request. Redirects are the caller's to follow, since each hop is paced and checked against robots.txt. */
 export interface HttpRequest {
   url: string;
+  /** GET by default. Only a rendered page's scripts ask for the others. */
+  method?: 'POST' | 'OPTIONS';
+  body?: Buffer;
   /** Lower-case names. The client adds `accept` and `accept-encoding`. */
   headers: Record<string, string>;
   /** The deadline of the whole request, from the DNS lookup to the last byte. */

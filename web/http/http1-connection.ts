@@ -45,11 +45,11 @@ export function http1Connection(socket: Socket, origin: string): Connection {
       isPaused = false;
       resumeParser();
     },
-    send(path, headers, sink) {
+    send(path, headers, sink, { method = 'GET', body }) {
       isPaused = false;
       let received: Headers | undefined;
       client.dispatch(
-        { method: 'GET', path, headers },
+        { method, path, headers, body },
         {
           onConnect() {},
           onHeaders(status, fields, resume) {

@@ -36,13 +36,14 @@ export function http2Connection(socket: Socket, origin: string): Connection {
     destroy,
     pause: () => current?.pause(),
     resume: () => current?.resume(),
-    send(path, { host, ...headers }, sink) {
+    send(path, { host, ...headers }, sink, { method = 'GET', body }) {
       clearTimeout(idleTimer);
       if (session.closed || session.destroyed) {
         return sink.fail(new FetchError('connection-reset', 'the server closed the connection'));
       }
       session.ref();
-      const stream = session.request({ ':path': path, ':authority': host, ...headers });
+      const stream = session.request({ ':method': method, ':path': path, ':authority': host, ...headers });
+      if (method !== 'GET') stream.end(body);
       current = stream;
       let hasHead = false;
       let missingBytes = 0;

@@ -16,14 +16,19 @@ export function lenientConnection(socket: Socket): Connection {
     pause: () => socket.pause(),
     resume: () => socket.resume(),
     destroy: () => socket.destroy(),
-    send(path, headers, sink) {
+    send(path, headers, sink, { method = 'GET', body }) {
       const parser = new LenientParser(sink);
-      const fields = Object.entries({ ...headers, connection: 'close' }).map(fieldLine);
+      const fields = Object.entries({
+        ...headers,
+        ...(body && { 'content-length': String(body.length) }),
+        connection: 'close',
+      }).map(fieldLine);
       socket
         .on('data', (bytes: Buffer) => parser.write(bytes))
         .on('error', sink.fail)
         .on('close', () => parser.end());
-      socket.resume().write(`GET ${path} HTTP/1.1\r\n${fields.join('')}\r\n`, 'latin1');
+      socket.resume().write(`${method} ${path} HTTP/1.1\r\n${fields.join('')}\r\n`, 'latin1');
+      if (body) socket.write(body);
       if (socket.destroyed) parser.end();
     },
   };

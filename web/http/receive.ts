@@ -99,7 +99,7 @@ export function receive(
     if (signal.aborted) return abort();
     signal.addEventListener('abort', abort);
     try {
-      connection.send(outgoing.path, outgoing.headers, { head, data, end: () => settle(), fail });
+      connection.send(outgoing.path, outgoing.headers, { head, data, end: () => settle(), fail }, request);
     } catch (error) {
       fail(error);
     }

@@ -1,0 +1,38 @@
+/** Code that runs inside a page. A page can tamper with it, so what comes back is checked like any other input. */
+
+/** The browser's flags already leave these with no network. Without them, a page takes its fallback at once. */
+export const WITHOUT_PEERS = `
+  for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker']) delete globalThis[name];
+  delete Navigator.prototype.serviceWorker;`;
+
+/** A measure of what the page shows, which changes as it is filled in. */
+export const CONTENT_SIZE = `
+  document.readyState === 'loading' ? -1 : (document.body?.textContent.length ?? 0) + 100 * document.links.length`;
+
+/** The page as it now stands, as HTML. */
+export const SNAPSHOT = `(() => {
+  for (const element of document.querySelectorAll('noscript')) element.remove();
+
+  // A link to a place in the page can look like a hash route, and some routers name the place in a parameter.
+  const isPlace = (id) => Boolean(id && document.getElementById(id));
+  const placeOf = ({ hash }) => new URLSearchParams(hash.split('?')[1]).get('id');
+  const links = [...document.links].filter(({ hash, pathname }) => hash && pathname === location.pathname);
+  const namesPlaces = links.some((link) => isPlace(placeOf(link)));
+  for (const link of links) {
+    if (isPlace(link.hash.slice(1))) link.hash = '';
+    else if (namesPlaces && placeOf(link)) link.hash = link.hash.split('?')[0];
+  }
+
+  // A router may have changed the address that relative links start from.
+  const base = document.querySelector('base[href]') ?? document.createElement('base');
+  base.href = document.baseURI.split('#')[0];
+  document.head?.prepend(base);
+
+  const shadowRoots = [];
+  for (const roots = [document]; roots.length > 0; )
+    for (const { shadowRoot } of roots.pop().querySelectorAll('*'))
+      if (shadowRoot) roots.push(shadowRoot), shadowRoots.push(shadowRoot);
+  const root = document.documentElement;
+  const startTag = root.cloneNode().outerHTML.replace(/<\\/html>$/, '');
+  return '<!doctype html>' + startTag + (root.getHTML?.({ shadowRoots }) ?? root.innerHTML) + '</html>';
+})()`;

@@ -1,0 +1,116 @@
+/**
+ * Runs one page in a tab until it has settled: it waits for no request, and what it shows has stopped changing. That
+ * takes half a second once its text is there, and a few seconds while it is not, since a timer may yet bring it.
+ *
+ * The page's time limit does not run while it waits for a request, or a host's slow pace would count against it.
+ */
+import { withGrace } from '../../support/grace.ts';
+import { sleep } from '../../support/wait.ts';
+import type { PageRequests, Reply } from './page-requests.ts';
+import { CONTENT_SIZE, SNAPSHOT } from './page-scripts.ts';
+import type { Answerer, Tab } from './tab.ts';
+
+const LOOK_EVERY_MS = 125;
+const QUIET_WITH_TEXT_MS = 500;
+const QUIET_WITHOUT_TEXT_MS = 4000;
+/** A clock or a counter changes a page by less than this. */
+const LEAST_CHANGE = 20;
+/** With the waits for requests. Scripts that have come stay in the cache, so another try gets further. */
+const LONGEST_VISIT_MS = 5 * 60_000;
+/** A page that has its text waits no longer than this for requests that change nothing. */
+const LONGEST_QUIET_MS = 15_000;
+const SNAPSHOT_WITHIN_MS = 5000;
+
+export interface VisitPlan {
+  url: string;
+  document: Reply;
+  requests: PageRequests;
+  limitMs: number;
+  signal: AbortSignal;
+  hasText(html: Buffer): boolean;
+}
+
+export type VisitEnd =
+  /** `movedTo` is where a script tried to send the visitor. */
+  { html: Buffer; movedTo?: string } | { fault: 'timeout' | 'crash' | 'closed' | 'aborted' };
+
+export class Visit {
+  readonly #tab: Tab;
+  readonly #plan: VisitPlan;
+  #isServed = false;
+  #isOver = false;
+  #isTimeUp = false;
+  #movedTo?: string;
+  #requestedAt = 0;
+
+  constructor(tab: Tab, plan: VisitPlan) {
+    this.#tab = tab;
+    this.#plan = plan;
+  }
+
+  async run(): Promise<VisitEnd> {
+    const end = await Promise.race([this.#settle(), this.#supervise()]);
+    this.#isOver = true;
+    return end;
+  }
+
+  /** The page's document is the one that Weir has fetched. Any other is left to the frontier. */
+  readonly #answer: Answerer = async (request, isNavigation) => {
+    const { document, requests } = this.#plan;
+    if (isNavigation && !this.#isServed) {
+      this.#isServed = true;
+      return document;
+    }
+    if (isNavigation && request.method === 'GET') this.#movedTo ??= request.url;
+    const { answered } = requests;
+    const reply = await requests.answer(request);
+    if (requests.answered > answered) this.#requestedAt = performance.now();
+    return reply;
+  };
+
+  /** A script that never ends leaves every look at the page unanswered, so the limits are kept from outside. */
+  async #supervise(): Promise<VisitEnd> {
+    const { requests, limitMs, signal } = this.#plan;
+    const endsAt = performance.now() + Math.max(LONGEST_VISIT_MS, limitMs);
+    let overdueMs = 0;
+    for (let spentMs = 0; !this.#isOver && overdueMs < SNAPSHOT_WITHIN_MS; await sleep(LOOK_EVERY_MS)) {
+      if (signal.aborted) return { fault: 'aborted' };
+      if (this.#tab.lost) return { fault: this.#tab.lost };
+      if (requests.open === 0) spentMs += LOOK_EVERY_MS;
+      this.#isTimeUp = spentMs > limitMs || performance.now() > endsAt;
+      if (this.#isTimeUp) overdueMs += LOOK_EVERY_MS;
+    }
+    return { fault: 'timeout' };
+  }
+
+  async #settle(): Promise<VisitEnd> {
+    const { url, requests, hasText } = this.#plan;
+    await this.#tab.go(url, this.#answer);
+    let size = -1;
+    let changedAt = performance.now();
+    /** Taken since the last change. */
+    let latest: { html: Buffer; hasText: boolean } | undefined;
+    for (; !this.#isOver && !this.#isTimeUp; await sleep(LOOK_EVERY_MS)) {
+      const shown = Number(await this.#tab.evaluate(CONTENT_SIZE));
+      const now = performance.now();
+      const isLoaded = shown >= 0 || this.#movedTo !== undefined;
+      if (!isLoaded || size < 0 !== shown < 0 || Math.abs(shown - size) >= LEAST_CHANGE) {
+        if (isLoaded) requests.pageChanged();
+        [size, changedAt, latest] = [shown, now, undefined];
+      }
+      const quietMs = requests.open > 0 ? 0 : now - Math.max(changedAt, this.#requestedAt);
+      if (quietMs >= QUIET_WITHOUT_TEXT_MS || (quietMs >= QUIET_WITH_TEXT_MS && this.#movedTo)) break;
+      if (quietMs < QUIET_WITH_TEXT_MS && now - changedAt < LONGEST_QUIET_MS) continue;
+      const html = latest ? undefined : await this.#snapshot();
+      if (html) latest = { html, hasText: hasText(html) };
+      if (latest?.hasText) return { html: latest.html };
+    }
+    const html = await withGrace(this.#snapshot(), SNAPSHOT_WITHIN_MS);
+    return html ? { html, movedTo: this.#movedTo } : { fault: this.#tab.lost ?? 'timeout' };
+  }
+
+  async #snapshot(): Promise<Buffer | undefined> {
+    const html = await this.#tab.evaluate(SNAPSHOT);
+    return typeof html === 'string' ? Buffer.from(html) : undefined;
+  }
+}
