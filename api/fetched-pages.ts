@@ -43,9 +43,8 @@ export function openPageFetcher(settings: Settings, log: Log, network?: Partial<
   async function fetch(url: string): Promise<FetchedPage | Ruling> {
     let link: Link;
     try {
-      [link] = linksOfSeed({ url, job: jobName, priority: null, metadata: {}, refetch: null }, jobs, Date.now()) as [
-        Link,
-      ];
+      const seed = { url, job: jobName, priority: null, metadata: {}, refetch: null };
+      [link] = linksOfSeed(seed, '', jobs, Date.now()) as [Link];
     } catch (error) {
       return { verdict: 'failed', detail: `bad-seed: ${messageOf(error)}` };
     }

@@ -27,6 +27,8 @@ export interface Delivery {
   topic: string;
   partition: number;
   messages: Message[];
+  /** Each message's place in the partition, which is the same whenever it is read. */
+  offsets: number[];
   /** The partition already held messages beyond these. */
   hasMore: boolean;
   /**

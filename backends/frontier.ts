@@ -40,6 +40,8 @@ export interface Entry extends QueueName {
 export interface Candidate {
   /** A signed 64-bit hash of the URL's identity. */
   fingerprint: bigint;
+  /** Joins the seen set in the same write, and only if the candidate is queued. */
+  mark?: bigint;
   entry: Entry;
 }
 

@@ -13,6 +13,8 @@ import type { SeenRouter } from './seen-router.ts';
 const HOST_NOTE = hostNoteName('');
 /** Each partition's owner counts these anew from its own hosts. */
 const RECOUNTED = /^(parked|held)\//;
+/** Each partition goes by its own count of these, and one that is too high does no harm. */
+const SEED_COUNT = /^(seeds|unanswered)\//;
 const PAGE_TALLY = /^pages\//;
 
 type Gathered = Required<Pick<Changes, 'put' | 'seen' | 'notes' | 'counts'>>;
@@ -63,9 +65,11 @@ export class FrontierLoader {
     }
   }
 
-  /** Only the sums of counters matter, so any one partition may have them. */
+  /** Of most counters only the sum matters, so any one partition may have them. */
   #count(source: number, name: string, count: number): void {
     if (name === counters.sequence) this.#sequence = Math.max(this.#sequence, count);
+    else if (SEED_COUNT.test(name))
+      for (const target of this.#plan.targetsOf(source)) this.#for(target).counts[name] = count;
     else if (this.#plan.spread === 1 || !RECOUNTED.test(name))
       this.#for(this.#plan.targetOf(source)).counts[name] = count;
   }

@@ -4,6 +4,7 @@ import { noDocument } from '../corpus/curation/deletions.ts';
 import type { Link } from '../schemas/records/link.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
+import { type Answer, answerBy, answerTo } from '../seeds/answers.ts';
 import { failedUrl, type Ruling, verdictOf } from '../urls/reports.ts';
 import type { Exchange } from './classify.ts';
 import type { Decided, DecidedRequest } from './decide.ts';
@@ -17,6 +18,7 @@ export const FETCH_WRITES = [
   topics.verdicts,
   topics.robotsFiles,
   topics.deletions,
+  topics.answers,
 ];
 
 function fetchRecord(
@@ -49,7 +51,14 @@ function fetchRecord(
   });
 }
 
-function urlWrites(link: Link, decision: Decision, fetchId: string, now: number): Write[] {
+/** A URL leaves its queue with no verdict when the round that it belongs to is over. */
+const answerOf = ({ ruling }: { ruling?: Ruling }, url: string): Answer =>
+  ruling
+    ? answerBy({ verdict: ruling.verdict, detail: ruling.detail ?? '', url })
+    : { outcome: 'dropped', reason: 'round-over', detail: 'the job was removed or began a new round first' };
+
+/** `url` is where the link's redirects have led. */
+function urlWrites(link: Link, url: string, decision: Decision, fetchId: string, now: number): Write[] {
   function verdict(ruling?: Ruling): Write[] {
     const given = ruling && verdictOf({ job: link.job, url: link.url, fetchId }, ruling, now);
     if (!given) return [];
@@ -57,7 +66,7 @@ function urlWrites(link: Link, decision: Decision, fetchId: string, now: number)
   }
   switch (decision.action) {
     case 'parse': {
-      const { response, packedBody, url, optOut } = decision;
+      const { response, packedBody, optOut } = decision;
       // A site's cookies are secrets, and nothing after the fetch needs them.
       const { 'set-cookie': _, ...headers } = response.headers;
       const page = write(topics.pages, {
@@ -77,7 +86,7 @@ function urlWrites(link: Link, decision: Decision, fetchId: string, now: number)
       return [write(topics.links, decision.link), ...verdict(decision.ruling)];
     case 'answered':
     case 'drop':
-      return verdict(decision.ruling);
+      return [...verdict(decision.ruling), ...answerTo(link, answerOf(decision, url), now)];
     case 'fail': {
       const { reason, detail, history } = decision;
       return failedUrl(link, { stage: 'crawl', reason, detail, history }, now);
@@ -89,7 +98,7 @@ function urlWrites(link: Link, decision: Decision, fetchId: string, now: number)
 
 /** The records that say what became of a request's URL. */
 export function urlWritesOf({ task, exchange, decision }: DecidedRequest): Write[] {
-  return task.kind === 'url' ? urlWrites(task.queued.link, decision, exchange.fetchId, exchange.endedAt) : [];
+  return task.kind === 'url' ? urlWrites(task.queued.link, task.url, decision, exchange.fetchId, exchange.endedAt) : [];
 }
 
 /** The records of the request itself. Every request has one on `fetches`, from which its host's rate is set. */
@@ -105,6 +114,7 @@ export function requestWritesOf({ task, exchange, decision, sitemaps }: DecidedR
 
 /** All the records that a decision gives. */
 export function writesOf(decided: Decided, worker: string): Write[] {
-  if (!decided.exchange) return urlWrites(decided.task.queued.link, decided.decision, '', decided.decidedAt);
+  if (!decided.exchange)
+    return urlWrites(decided.task.queued.link, decided.task.queued.link.url, decided.decision, '', decided.decidedAt);
   return urlWritesOf(decided).concat(requestWritesOf(decided, worker));
 }

@@ -3,6 +3,7 @@ import { again, isKnown, isRefetch, isStandingSeed } from '../schemas/records/ag
 import type { Link } from '../schemas/records/link.ts';
 import { originOf } from '../support/hosts.ts';
 import { fingerprintsOf } from '../urls/identity.ts';
+import { queuedMarkOf } from './queued-seeds.ts';
 import { encodeQueued } from './queues/entry-codec.ts';
 import { orderByRank, orderByTime } from './queues/order.ts';
 import { groupOf, type QueueKind } from './queues/queue-kinds.ts';
@@ -44,7 +45,7 @@ function candidateOf(link: Link, services: Services): LinkCandidate {
     order,
     payload: encodeQueued({ link, spent: 0, history: [] }),
   };
-  return { link, fingerprint, implied, entry, ranked };
+  return { link, fingerprint, mark: link.seed_ref ? queuedMarkOf(link) : undefined, implied, entry, ranked };
 }
 
 /** Gives each link its queue and its place there, and stores those that the seen set does not have. */

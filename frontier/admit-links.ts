@@ -35,7 +35,7 @@ function originsOf(admitted: Link[]): Write[] {
   );
 }
 
-/** links → the frontier → origins, and milestones for jobs with a deadline. */
+/** links → the frontier → origins, answers to seeds, and milestones for jobs with a deadline. */
 export const admitLinks = (
   frontier: Pick<CrawlFrontier, 'admit'>,
   jobs: Pick<JobTable, 'meet' | 'get'>,
@@ -44,11 +44,12 @@ export const admitLinks = (
     // Batches do not wait for each other, since one partition's lease may take seconds to come.
     mapBatch(async (links: Link[], partition) => {
       await jobs.meet(links);
-      const admitted = await frontier.admit(links, partition);
-      if (!admitted) return ABANDONED;
+      const admission = await frontier.admit(links, partition);
+      if (!admission) return ABANDONED;
+      const { queued, answers } = admission;
       const planned = links.flatMap((link) => milestoneOf(link, 'planned', jobs.get(link.job), Date.now()));
       // A seed that the job has met as a link is not queued again, but counts as a seed from now on.
-      return [...originsOf([...new Set([...admitted, ...links.filter(isGivenSeed)])]), ...planned];
+      return [...originsOf([...new Set([...queued, ...links.filter(isGivenSeed)])]), ...planned, ...answers];
     }, Infinity),
     toWrites((record: Write) => record),
   );

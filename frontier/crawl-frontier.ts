@@ -3,6 +3,7 @@ import { FencedError, type Frontier } from '../backends/frontier.ts';
 import { partitionOf } from '../backends/partitioner.ts';
 import { memoryBudgetOf } from '../control/budget.ts';
 import type { JobBook } from '../jobs/job.ts';
+import type { Output } from '../operators/map-batch.ts';
 import type { Heartbeat } from '../schemas/records/heartbeat.ts';
 import type { Link } from '../schemas/records/link.ts';
 import type { Rate } from '../schemas/records/rate.ts';
@@ -11,6 +12,7 @@ import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import { domainOf, hostOf } from '../support/hosts.ts';
 import type { Log } from '../support/log.ts';
 import { Leases } from './leases.ts';
+import type { Admission } from './partition.ts';
 import { isFirstFetch } from './queues/queue-kinds.ts';
 import { dequeue } from './scheduler/dequeue.ts';
 import { endRequest } from './scheduler/end-request.ts';
@@ -87,10 +89,10 @@ export class CrawlFrontier {
   }
 
   /**
-   * Queues the links that have not been seen, and returns them. It never waits on fetching. If the partition has moved
+   * Queues the links that have not been seen. It never waits on fetching. If the partition has moved
    * to another worker it returns undefined, and the links must be left for that worker to read.
    */
-  async admit(links: Link[], number: number): Promise<Link[] | undefined> {
+  async admit(links: Link[], number: number): Promise<Admission | undefined> {
     for (let partition = await this.#leases.open(number); partition; partition = await this.#leases.open(number)) {
       try {
         return await partition.admit(links);
@@ -100,6 +102,18 @@ export class CrawlFrontier {
       }
     }
     return undefined;
+  }
+
+  /** Answers the queued seeds that a page limit has overtaken since the last call. */
+  async *answerOvertaken(): AsyncGenerator<Output> {
+    for (const { seeds, lease } of [...this.#leases.held.values()]) {
+      try {
+        if (lease.isOpen) yield* seeds.answerOvertaken();
+      } catch (error) {
+        if (!(error instanceof FencedError)) throw error;
+        lease.lose();
+      }
+    }
   }
 
   /** Frees the task's connection, and lets its host learn from the answer. Gives the function that settles the task. */

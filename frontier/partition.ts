@@ -4,9 +4,11 @@ import type { JobBook } from '../jobs/job.ts';
 import type { Link } from '../schemas/records/link.ts';
 import type { Verdict } from '../schemas/records/verdict.ts';
 import type { ControlSettings } from '../schemas/settings/control.ts';
+import type { Write } from '../schemas/topic.ts';
 import { hostOf } from '../support/hosts.ts';
 import type { Log } from '../support/log.ts';
 import { type LinkCandidate, storeUnseen } from './admission.ts';
+import { QueuedSeeds } from './queued-seeds.ts';
 import { HeldLease } from './queues/held-lease.ts';
 import { PartitionStore } from './queues/partition-store.ts';
 import { readGroup } from './queues/queue-kinds.ts';
@@ -38,9 +40,16 @@ export interface PartitionOptions extends Pick<HostServices, 'renderBacklog'> {
   fail(error: unknown): void;
 }
 
+export interface Admission {
+  queued: Link[];
+  /** For the seeds that were seen before, or are beyond a page limit. */
+  answers: Write[];
+}
+
 /** One partition of the frontier while this worker holds its lease: its hosts, and what they share. */
 export class Partition {
   readonly lease: HeldLease;
+  readonly seeds: QueuedSeeds;
   readonly #options: PartitionOptions;
   readonly #unloaded = new UnloadedQueues();
   readonly #services: HostServices;
@@ -58,6 +67,12 @@ export class Partition {
     this.#options = options;
     this.lease = new HeldLease(token, validUntil, fail);
     const store = new PartitionStore(frontier, this.lease);
+    const limits: PageLimits = new PageLimits(store, jobs, (queue, job) => this.seeds.areAnsweredIn(queue, job));
+    this.seeds = new QueuedSeeds(store, jobs, {
+      watch: (job) => limits.watch(job),
+      isSpent: (job) => limits.isSpent(job),
+      isSpentOn: (host, job) => this.#hosts.get(host)?.pages.isSpent(job) ?? false,
+    });
     this.#services = {
       jobs,
       store,
@@ -65,7 +80,7 @@ export class Partition {
         peek: (queue, limit, after) => store.peek(queue, limit, after),
         headSize: () => Math.min(MAX_HEAD, Math.floor(memory.entries / this.#hosts.size)),
       },
-      limits: new PageLimits(store, jobs),
+      limits,
       longWaits: new LongWaits(store, options),
       departures: new Departures(),
       ranker: new Ranker(store, jobs),
@@ -95,15 +110,17 @@ export class Partition {
     }
   }
 
-  /** Queues the links that have not been seen, and returns them. */
-  async admit(links: Link[]): Promise<Link[]> {
+  /** Queues the links that have not been seen. */
+  async admit(links: Link[]): Promise<Admission> {
     const arrived = links.map((link) => this.#services.departures.arriving(link));
     const { admitted, seen } = await storeUnseen(arrived, this.#services);
     this.#added(admitted);
     this.#services.ranker.admitted(admitted.flatMap(({ ranked }) => ranked ?? []));
     const queuesOf = (url: string) => this.#hosts.get(hostOf(url))?.queues ?? [];
     for (const { link } of seen) this.#changeHints.add(link, queuesOf);
-    return admitted.map(({ link }) => link);
+    const queued = admitted.map(({ link }) => link);
+    const seeds = arrived.filter((link) => link.seed_ref);
+    return { queued, answers: seeds.length > 0 ? await this.seeds.arrived(seeds, new Set(queued), Date.now()) : [] };
   }
 
   /** `rateShare` is the part of the host's rate that the request may count on. */

@@ -62,6 +62,7 @@ function linkOf({ parent, found_ms, is_finished: _, ...origin }: Origin, job: Jo
     found_at: found_ms,
     modified_at: null,
     visit: null,
+    seed_ref: null,
   };
 }
 

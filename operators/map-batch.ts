@@ -7,6 +7,8 @@ export type Receipt = () => void;
 export interface Batch<Value> {
   partition: number;
   values: Value[];
+  /** Where each value lay in its partition. It holds only for a batch as it was read from a topic. */
+  offsets?: number[];
   /** The partition already held more when this was read. */
   hasMore: boolean;
   receipt: Receipt;

@@ -62,10 +62,11 @@ export function progressOf(
   const parked = counted(counters.parked(name, settings.maxPagesPerHost ?? 0));
   const held = heldUrls(name, totals, now);
   const isSpent = counted(tally) >= (pageLimit ?? Infinity);
+  const owesAnswers = counted(counters.unanswered(name)) > 0 && counted(counters.seeds(name)) > 0;
 
   function state(): JobProgress['state'] {
     if (record.paused) return 'paused';
-    if (left > parked + held && !isSpent) return 'crawling';
+    if (isSpent ? left > 0 && owesAnswers : left > parked + held) return 'crawling';
     if (revisiting > 0 && settings.revisit) return 'watching';
     if (seeds > 0 && settings.schedule) return 'scheduled';
     if (held > 0 && left > 0 && !isSpent) return 'held';

@@ -7,6 +7,7 @@ import type { Document, Draft } from './records/document.ts';
 import type { Link } from './records/link.ts';
 import type { Page } from './records/page.ts';
 import type { Rate } from './records/rate.ts';
+import type { SeedResult } from './records/result.ts';
 
 const DOCUMENT_ID = /^[\da-f]{32}$/;
 const FINGERPRINT_BYTES = 8;
@@ -53,6 +54,11 @@ export function checkDraft({ document, link, fingerprints }: Draft): void {
 export function checkDeletion({ verdict }: Deletion): void {
   checkUrl(verdict);
   checkId(verdict);
+}
+
+export function checkResult(result: SeedResult): void {
+  need(typeof result?.outcome === 'string' && !Number.isNaN(Date.parse(result.decided_at)), 'it is no result');
+  checkId(result);
 }
 
 export function checkRate({ rate, connections }: Rate): void {

@@ -11,5 +11,9 @@ export const counters = {
   held: (job: string, until: number | '') => `held/${job}/${until}`,
   /** Set in the first partition until `weir restore` has finished. */
   restoring: 'restoring',
+  /** Queued links that are published seeds. After a crash it may be too high. */
+  seeds: (job: string) => `seeds/${job}`,
+  /** Seeds that were queued since the queues were last scanned for those beyond `maxPages`. */
+  unanswered: (job: string) => `unanswered/${job}`,
   sequence: 'sequence',
 };

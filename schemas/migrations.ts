@@ -12,6 +12,7 @@ import { droppedPageColumns } from './migrations/011-dropped-pages.ts';
 import { pageLinkTables } from './migrations/012-page-links.ts';
 import { spilledClaimsTable } from './migrations/013-spilled-claims.ts';
 import { renderTables } from './migrations/014-renders.ts';
+import { resultTables } from './migrations/015-results.ts';
 
 export interface Migration {
   version: number;
@@ -36,4 +37,5 @@ export const migrations: Migration[] = [
   { version: 12, name: 'page-links', statements: pageLinkTables },
   { version: 13, name: 'spilled-claims', statements: spilledClaimsTable },
   { version: 14, name: 'renders', statements: renderTables },
+  { version: 15, name: 'results', statements: resultTables },
 ];

@@ -8,27 +8,29 @@ import {
   checkLink,
   checkPage,
   checkRate,
+  checkResult,
   checkUrl,
 } from './checks.ts';
 import { ipDemand, ipHistory, ipPurchases, ipScore, ipSignal } from './records/address.ts';
 import { alert, alertKey } from './records/alert.ts';
-import { deadLetter } from './records/dead-letter.ts';
+import { deadLetter, deadLetterOfFormat1 } from './records/dead-letter.ts';
 import { deletion } from './records/deletion.ts';
-import { document, documentOfFormat1, draft, draftOfFormat1 } from './records/document.ts';
+import { document, documentOfFormat1, draft, draftOfFormat1, draftOfFormat2 } from './records/document.ts';
 import { fetch } from './records/fetch.ts';
 import { frontierPlace, frontierPlaceOfFormat1 } from './records/frontier-place.ts';
 import { heartbeat } from './records/heartbeat.ts';
 import { hostWindow } from './records/host-window.ts';
 import { item } from './records/item.ts';
 import { jobRecord, jobRecordOfFormat1 } from './records/job.ts';
-import { link } from './records/link.ts';
+import { link, linkOfFormat1 } from './records/link.ts';
 import { milestone } from './records/milestone.ts';
-import { page } from './records/page.ts';
+import { page, pageOfFormat1 } from './records/page.ts';
 import { pageLinks } from './records/page-links.ts';
 import { admissions, admissionsOfFormat1, robotsFile } from './records/provenance.ts';
 import { rate } from './records/rate.ts';
 import { recheck } from './records/recheck.ts';
 import { render } from './records/render.ts';
+import { seedResult } from './records/result.ts';
 import { run } from './records/run.ts';
 import { seed, seedOfFormat1 } from './records/seed.ts';
 import { forgetEntry, forgetKey, liveKey, liveSetting } from './records/steering.ts';
@@ -55,12 +57,18 @@ export const topics = {
     keyOf: ({ url }) => url,
     fromText: (text) => (text.trimStart().startsWith('{') ? JSON.parse(text) : { url: text }),
   }),
-  links: log({ name: 'links', shape: link, check: checkLink, keyOf: ({ url }) => domainOf(hostOf(url)) }),
-  pages: log({ name: 'pages', shape: page, check: checkPage, keyOf: ({ url }) => url }),
+  links: log({
+    name: 'links',
+    shape: link,
+    earlier: [linkOfFormat1],
+    check: checkLink,
+    keyOf: ({ url }) => domainOf(hostOf(url)),
+  }),
+  pages: log({ name: 'pages', shape: page, earlier: [pageOfFormat1], check: checkPage, keyOf: ({ url }) => url }),
   documents: log({
     name: 'documents',
     shape: draft,
-    earlier: [draftOfFormat1],
+    earlier: [draftOfFormat1, draftOfFormat2],
     check: checkDraft,
     keyOf: ({ document }) => document.id,
   }),
@@ -74,6 +82,8 @@ export const topics = {
     keyOf: ({ id }) => id,
     fromText: JSON.parse,
   }),
+  answers: log({ name: 'answers', shape: seedResult, check: checkId, keyOf: ({ id }) => id }),
+  results: log({ name: 'results', shape: seedResult, check: checkResult, keyOf: ({ id }) => id, fromText: JSON.parse }),
   items: log({ name: 'items', shape: item, check: checkUrl, keyOf: ({ url }) => url }),
   fetches: log({ name: 'fetches', shape: fetch, keyOf: ({ domain }) => domain }),
   verdicts: log({
@@ -99,7 +109,7 @@ export const topics = {
   robotsFiles: log({ name: 'robots-files', shape: robotsFile, keyOf: ({ origin }) => origin }),
   withdrawals: log({ name: 'withdrawals', shape: withdrawal, keyOf: ({ id }) => id }),
   milestones: log({ name: 'milestones', shape: milestone, keyOf: ({ id }) => id }),
-  deadLetters: log({ name: 'dead-letters', shape: deadLetter, keyOf: ({ id }) => id }),
+  deadLetters: log({ name: 'dead-letters', shape: deadLetter, earlier: [deadLetterOfFormat1], keyOf: ({ id }) => id }),
 
   frontierPlace: table({
     name: 'frontier-place',

@@ -82,6 +82,15 @@ export function checkSeed(value: unknown): SeedInput {
   return seed;
 }
 
+/** As much of a seed's metadata as can be read, though the seed itself may be of no use. */
+export function metadataOf(seed: object): Record<string, string> {
+  try {
+    return checkSeed({ ...seed, url: 'example.org', job: null, priority: null }).metadata;
+  } catch {
+    return {};
+  }
+}
+
 /** The address that `text` spells, or the reason why it is none. It does not throw, so that guessing is cheap. */
 export function readAddress(text: string): SeedAddress | string {
   const written = unwrap(text.replace(INVISIBLE, '').trim());

@@ -4,10 +4,11 @@ import type { Link } from '../schemas/records/link.ts';
 import type { Seed } from '../schemas/records/seed.ts';
 import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { WeirError } from '../support/errors.ts';
+import { maskCredentials } from '../support/plain-text.ts';
 import { checkSeed } from './parse-seed.ts';
 
 /** A seed's link, and for a scheduled job a second one that waits for the next round. Throws for a bad seed. */
-export function linksOfSeed(seed: Seed, jobs: JobBook, now: number): Link[] {
+export function linksOfSeed(seed: Seed, id: string, jobs: JobBook, now: number): Link[] {
   const { url: given, bare, job = DEFAULT_JOB, priority = 0, metadata, refetch } = checkSeed(seed);
   const { round, record, settings } = jobs.get(job);
   const url = jobs.get(job).urlOf(given);
@@ -25,10 +26,13 @@ export function linksOfSeed(seed: Seed, jobs: JobBook, now: number): Link[] {
     priority,
     metadata,
     round,
-    again: refetch ? again.refetch(now) : again.never,
+    again: refetch ? again.refetch(id) : again.never,
     found_at: now,
     modified_at: null,
     visit: null,
+    seed_ref: { id, url: maskCredentials(seed.url).toWellFormed() },
   };
-  return settings.schedule ? [link, { ...link, round: record.round, again: again.standingSeed }] : [link];
+  return settings.schedule
+    ? [link, { ...link, round: record.round, again: again.standingSeed, seed_ref: null }]
+    : [link];
 }

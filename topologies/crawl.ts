@@ -1,4 +1,4 @@
-import { finalize, ignoreElements, merge, takeUntil, tap } from 'rxjs';
+import { exhaustMap, finalize, ignoreElements, merge, takeUntil, tap } from 'rxjs';
 import { LagGate } from '../control/lag-gate.ts';
 import { WorkerHealth } from '../control/worker-health.ts';
 import { EGRESS_TABLES, EGRESS_WRITES, openEgress } from '../egress/open-egress.ts';
@@ -14,6 +14,8 @@ import { FORECAST_TICK_MS, warnOfLongJobs } from '../frontier/forecast.ts';
 import { tapBatch, toWrites } from '../operators/map-batch.ts';
 import type { Stage } from '../runtime/stage.ts';
 import { topics } from '../schemas/topics.ts';
+
+const LIMITS_TICK_MS = 200;
 
 /** Queues links in the frontier, and fetches each when its host's pace allows. */
 export const crawl: Stage = {
@@ -45,6 +47,8 @@ export const crawl: Stage = {
       }),
     );
 
+    const overtaken$ = input.every(LIMITS_TICK_MS).pipe(exhaustMap(() => frontier.answerOvertaken()));
+
     const learnt$ = input.from(topics.verdicts).pipe(
       tapBatch((verdicts, partition) => frontier.learn(verdicts, partition)),
       toWrites(),
@@ -64,7 +68,7 @@ export const crawl: Stage = {
     ).pipe(ignoreElements());
 
     return {
-      output$: merge(admitted$, fetched$, learnt$, steering$, egress.output$),
+      output$: merge(admitted$, fetched$, overtaken$, learnt$, steering$, egress.output$),
       load: () => frontier.load(Date.now()),
       close: () => frontier.close().then(() => Promise.all([renderStep.close(), fetchers.close(), http.close()])),
     };

@@ -1,9 +1,11 @@
-import { tapBatch, toWrites } from '../operators/map-batch.ts';
+import { map } from 'rxjs';
+import { tapBatch } from '../operators/map-batch.ts';
 import type { StageContext } from '../runtime/context.ts';
 import type { Stage } from '../runtime/stage.ts';
 import type { Seed } from '../schemas/records/seed.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
+import { answerToBadSeed, seedIdOf } from '../seeds/answers.ts';
 import { paceSeeds, SEEDS_A_BATCH } from '../seeds/pace-seeds.ts';
 import { linksOfSeed } from '../seeds/seed-links.ts';
 import { messageOf } from '../support/errors.ts';
@@ -12,13 +14,16 @@ import { unreadableRecord } from '../urls/reports.ts';
 
 const stage = 'ingest';
 
-function ingestSeed(seed: Seed, { jobs, log }: StageContext, now: number): Write | Write[] {
+function ingestSeed(seed: Seed, id: string, { jobs, log }: StageContext, now: number): Write[] {
   try {
-    return linksOfSeed(seed, jobs, now).map((link) => write(topics.links, link));
+    return linksOfSeed(seed, id, jobs, now).map((link) => write(topics.links, link));
   } catch (error) {
     const [detail, payload] = [messageOf(error), JSON.stringify(seed)];
     log.warn(maskCredentials(`Made a dead letter of the seed ${payload.slice(0, 200)}: ${detail}`), { stage });
-    return unreadableRecord({ stage, reason: 'bad-seed', detail, bytes: Buffer.from(payload) }, now);
+    return [
+      unreadableRecord({ stage, reason: 'bad-seed', detail, bytes: Buffer.from(payload) }, now),
+      answerToBadSeed(seed, id, detail, now),
+    ];
   }
 }
 
@@ -26,7 +31,7 @@ function ingestSeed(seed: Seed, { jobs, log }: StageContext, now: number): Write
 export const ingest: Stage = {
   name: stage,
   reads: [topics.seeds],
-  writes: [topics.links],
+  writes: [topics.links, topics.answers],
   takesNewWork: true,
   batchSize: SEEDS_A_BATCH,
   build: (input, context) => ({
@@ -34,7 +39,12 @@ export const ingest: Stage = {
       paceSeeds(() => context.bus.lagOn(topics.links), input.stop$),
       // A job is published before its seeds, but on another topic, so its row may not have arrived yet.
       tapBatch(() => context.jobs.refresh()),
-      toWrites((seed) => ingestSeed(seed, context, Date.now())),
+      map(({ values, partition, offsets = [], receipt }) => ({
+        writes: values.flatMap((seed, index) =>
+          ingestSeed(seed, seedIdOf(seed, partition, offsets[index] ?? index), context, Date.now()),
+        ),
+        receipts: [receipt],
+      })),
     ),
   }),
 };

@@ -22,6 +22,7 @@ export const parse: Stage = {
     topics.documents,
     topics.deletions,
     topics.links,
+    topics.answers,
     topics.pageLinks,
     topics.items,
     topics.verdicts,

@@ -33,6 +33,7 @@ export const childOf = (parent: Link, { url, kind, anchor = '', modifiedAt = nul
   found_at: now,
   modified_at: modifiedAt,
   visit: null,
+  seed_ref: null,
 });
 
 /** Whether a link is a seed, or the target of a seed's redirect. */

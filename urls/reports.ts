@@ -7,6 +7,7 @@ import type { Verdict } from '../schemas/records/verdict.ts';
 import { type Write, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import type { VerdictName } from '../schemas/verdicts.ts';
+import { answerTo } from '../seeds/answers.ts';
 import { hostOf } from '../support/hosts.ts';
 import { maskCredentials } from '../support/plain-text.ts';
 import { documentId } from './identity.ts';
@@ -61,7 +62,7 @@ export interface Cause {
   detail: string;
 }
 
-/** The dead letter of a URL that could not be fetched or read, and its verdict. A repeat visit is put off instead. */
+/** The dead letter of a URL that could not be fetched or read, its verdict and its answer. A repeat visit is put off instead. */
 export function failedUrl(
   link: Link,
   { history = [], ...cause }: Cause & { history?: Attempt[] },
@@ -76,7 +77,7 @@ export function failedUrl(
     host: hostOf(url),
     history,
     payload: '',
-    link: { ...link, visit: null },
+    link: { ...link, visit: null, seed_ref: null },
     failed_at: now,
   };
   // A person can tell whether a block page was one, and ask the site for access.
@@ -86,6 +87,7 @@ export function failedUrl(
     link.visit
       ? write(topics.links, nextVisit(link, afterFailure(link.visit, now)))
       : verdictOn(link, { verdict, detail: `${cause.reason}: ${cause.detail}` }, now),
+    ...answerTo(link, { outcome: 'failed', reason: cause.reason, detail: cause.detail }, now),
   ];
 }
 

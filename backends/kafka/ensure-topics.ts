@@ -6,7 +6,7 @@ import { typeOf } from './kafkajs.ts';
 import { planTopics, type TopicOptions } from './topic-plan.ts';
 
 /** Other programs use these, and may have made them first. Nothing depends on how many partitions they have. */
-export const PUBLIC_TOPICS = ['seeds', 'corpus'];
+export const PUBLIC_TOPICS = ['seeds', 'corpus', 'results'];
 const TOPIC_RESOURCE = 2;
 
 async function countPartitions(cluster: Cluster, topic: string): Promise<void> {

@@ -14,6 +14,7 @@ export interface Cursor extends TopicPartition {
 export interface Fetched<Of extends Cursor> {
   cursor: Of;
   messages: Message[];
+  offsets: number[];
   /** Where the cursor stands after these messages. It can move with none, past a transaction's marker. */
   next: number;
   hasMore: boolean;

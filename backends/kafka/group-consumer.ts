@@ -171,7 +171,7 @@ export class GroupConsumer implements Consumer {
     this.#subscription.onAssignment(partitions);
   }
 
-  #deliver({ cursor: assignment, messages, next, hasMore }: Fetched<Assignment>): void {
+  #deliver({ cursor: assignment, messages, offsets, next, hasMore }: Fetched<Assignment>): void {
     if (messages.length === 0) {
       if (assignment.done >= assignment.delivered) this.#markDone(assignment, next);
       return;
@@ -181,6 +181,7 @@ export class GroupConsumer implements Consumer {
       topic: assignment.topic.slice(this.#cluster.namespace.length + 1),
       partition: assignment.partition,
       messages,
+      offsets,
       hasMore,
       commit: () => this.#markDone(assignment, next === assignment.delivered ? assignment.next : next),
     });

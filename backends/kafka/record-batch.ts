@@ -5,7 +5,7 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { crc32c } from '@node-rs/crc32';
-import type { Message } from '../bus.ts';
+import type { Delivery, Message } from '../bus.ts';
 import { snappy } from './kafkajs.ts';
 
 /** Where each field of the header starts. */
@@ -81,7 +81,9 @@ export function encodeBatch(messages: readonly Message[], nowMs: number): Buffer
   return batch;
 }
 
-async function readRecords(batch: Buffer, firstDelta: number, into: Message[]): Promise<void> {
+type Records = Pick<Delivery, 'messages' | 'offsets'>;
+
+async function readRecords(batch: Buffer, base: number, from: number, into: Records): Promise<void> {
   const decompress = DECOMPRESSORS[batch.readInt16BE(AT.attributes) & COMPRESSION_BITS];
   if (!decompress) throw new Error('a batch has an unknown compression');
   const plain = await decompress(batch.subarray(AT.records));
@@ -99,12 +101,14 @@ async function readRecords(batch: Buffer, firstDelta: number, into: Message[]): 
     const end = readVarint() + at;
     at++; // attributes
     readVarint(); // time
-    if (readVarint() >= firstDelta) {
+    const offset = base + readVarint();
+    if (offset >= from) {
       const keyBytes = readVarint();
       const key = keyBytes < 0 ? null : bytes.toString('utf8', at, at + keyBytes);
       at += Math.max(keyBytes, 0);
       const valueBytes = readVarint();
-      into.push({ key, value: valueBytes < 0 ? null : bytes.subarray(at, at + valueBytes) });
+      into.offsets.push(offset);
+      into.messages.push({ key, value: valueBytes < 0 ? null : bytes.subarray(at, at + valueBytes) });
     }
     at = end;
   }
@@ -120,8 +124,8 @@ export async function decodeBatches(
   bytes: Buffer,
   from: number,
   aborted: readonly AbortedTransaction[] = [],
-): Promise<{ messages: Message[]; next: number }> {
-  const messages: Message[] = [];
+): Promise<Records & { next: number }> {
+  const records: Records = { messages: [], offsets: [] };
   let next = from;
   let unended = aborted;
   for (let rest = bytes; rest.length > AT.magic; ) {
@@ -138,9 +142,8 @@ export async function decodeBatches(
     const isOfBatch = ({ producerId, firstOffset }: AbortedTransaction) =>
       producerId === producer && firstOffset <= base;
     if (attributes & CONTROL_BIT) unended = unended.filter((transaction) => !isOfBatch(transaction));
-    else if (batch.readInt32BE(AT.count) > 0 && !unended.some(isOfBatch))
-      await readRecords(batch, from - base, messages);
+    else if (batch.readInt32BE(AT.count) > 0 && !unended.some(isOfBatch)) await readRecords(batch, base, from, records);
     next = Math.max(next, base + batch.readInt32BE(AT.lastOffsetDelta) + 1);
   }
-  return { messages, next };
+  return { ...records, next };
 }

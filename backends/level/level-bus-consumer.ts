@@ -73,6 +73,7 @@ export class LevelConsumer implements Consumer {
             topic: log.name,
             partition: 0,
             messages,
+            offsets: messages.map((_, index) => next.offset - messages.length + index),
             hasMore: next.chunk < log.end.chunk,
             commit: () => this.#commit(log, next),
           });

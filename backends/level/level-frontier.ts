@@ -58,14 +58,19 @@ export class LevelFrontier implements Frontier {
   }
 
   async admit(lease: Lease, candidates: Candidate[]): Promise<boolean[]> {
-    const keyed = candidates.map(({ fingerprint, entry }) => ({ key: seenKey(lease.partition, fingerprint), entry }));
+    const keyed = candidates.map(({ fingerprint, mark, entry }) => ({
+      key: seenKey(lease.partition, fingerprint),
+      mark,
+      entry,
+    }));
     return this.fenced(lease, {
       keys: keyed.map(({ key }) => key),
       run: (transaction) => {
         const unseen: Entry[] = [];
-        const admitted = keyed.map(({ key, entry }) => {
+        const admitted = keyed.map(({ key, mark, entry }) => {
           if (transaction.get(key)) return false;
           transaction.set(key, PRESENT);
+          if (mark !== undefined) transaction.set(seenKey(lease.partition, mark), PRESENT);
           unseen.push(entry);
           return true;
         });

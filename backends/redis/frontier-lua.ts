@@ -59,12 +59,13 @@ function calls.admit()
   local fingerprints, entries = take(), take()
   if not current then return FENCED end
   local seen, growth, admitted, count, at = openTable(partition .. 'seen', SETS), {}, {}, 0, 1
-  for fingerprint in string.gmatch(fingerprints, '[^ ]+') do
+  for fingerprint, mark in string.gmatch(fingerprints, '([^ ,]+),([^ ]*)') do
     local queueBytes, memberBytes, queueAt = struct.unpack('>I4I4', entries, at)
     local memberAt = queueAt + queueBytes
     at, count = memberAt + memberBytes, count + 1
     admitted[count] = insert(seen, fingerprint) and '1' or '0'
     if admitted[count] == '1' then
+      if mark ~= '' then insert(seen, mark) end
       local high, low = struct.unpack('>I4I4', entries, memberAt)
       local order = string.format('%d', high * 2 ^ 32 + low)
       put(partition, growth, string.sub(entries, queueAt, memberAt - 1), order, string.sub(entries, memberAt, at - 1))

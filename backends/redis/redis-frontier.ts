@@ -30,7 +30,8 @@ export class RedisFrontier implements Frontier {
   }
 
   async admit(lease: Lease, candidates: Candidate[]): Promise<boolean[]> {
-    const words = [candidates.map(({ fingerprint }) => fingerprint).join(' '), packEntries(candidates)];
+    const fingerprints = candidates.map(({ fingerprint, mark = '' }) => `${fingerprint},${mark}`);
+    const words = [fingerprints.join(' '), packEntries(candidates)];
     return toBooleans(await this.fenced('admit', lease, words, candidates.length));
   }
 

@@ -18,6 +18,7 @@ import {
   HOLDS_NOTHING,
   heldBy,
   isWithdrawnBy,
+  type Status,
   UNRECORDED,
 } from './document-state.ts';
 import { isDraft, ownerOf, timeOf, type Version } from './version.ts';
@@ -26,6 +27,8 @@ export interface Decision extends Pick<Outcome, 'conflict' | 'repeat' | 'affecte
   version: Version;
   /** A later fetch has been dealt with already, so this one is neither kept nor given a verdict. */
   isOutdated: boolean;
+  /** What the document is now. Undefined if the URL has never given one. */
+  status?: Status;
   /** What to publish. A document that was judged again and stays as it is has none. */
   document?: Document;
   /** Set if the document leaves the corpus, to the time that its withdrawal bears. */
@@ -94,6 +97,7 @@ export class Curator {
     return {
       version,
       isOutdated,
+      status: state?.status,
       ...result,
       withdrawnAt: isWithdrawnBy(state, at) ? state?.stamp : undefined,
       orphans,

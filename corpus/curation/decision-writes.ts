@@ -5,9 +5,11 @@ import type { Link } from '../../schemas/records/link.ts';
 import type { Recheck } from '../../schemas/records/recheck.ts';
 import { tombstone, type Write, write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
+import { answerTo } from '../../seeds/answers.ts';
 import { type Ruling, verdictOn } from '../../urls/reports.ts';
 import { storedWithVerdict } from '../draft.ts';
 import { duplicateKind } from '../duplicates/signature.ts';
+import { answerOf } from './answer.ts';
 import type { Orphan } from './copies.ts';
 import type { Decision } from './curator.ts';
 import { NO_FINGERPRINTS } from './document-state.ts';
@@ -34,7 +36,7 @@ function draftWrites(draft: Draft, { conflict, repeat, document }: Decision, job
 function linkOf({ token, at: _, ...orphan }: Orphan, jobs: JobBook, now: number): Link {
   const unlinked = { kind: 'page', parent: null, anchor: '', hops: 0, bare: false, modified_at: null } as const;
   const { round } = jobs.get(orphan.job);
-  return { ...orphan, ...unlinked, round, again: again.copy(token), found_at: now, visit: null };
+  return { ...orphan, ...unlinked, round, again: again.copy(token), found_at: now, visit: null, seed_ref: null };
 }
 
 export const withdrawalWrites = ({ job, id }: Recheck, withdrawn_at: number): Write[] => [
@@ -47,6 +49,8 @@ export function decisionWrites(decision: Decision, jobs: JobBook, now: number): 
   const { version, isOutdated, withdrawnAt, orphans, affected } = decision;
   const { space: job, owner: id } = ownerOf(version);
   const writes = isDraft(version) && !isOutdated ? draftWrites(version, decision, jobs, now) : [];
+  if (isDraft(version) && version.link.seed_ref)
+    writes.push(...answerTo(version.link, answerOf(version, decision), now));
   if (withdrawnAt !== undefined) {
     writes.push(...withdrawalWrites({ job, id }, withdrawnAt));
     // If this stage was behind, its `kept` came after the deletion's own verdict, and would stand.

@@ -16,6 +16,8 @@ export interface Screened {
   /** What goes on to the curator. A draft that a step drops goes on as a deletion. */
   version?: Version;
   verdict?: Verdict;
+  /** With a verdict: the link that brought the draft. */
+  link?: Link;
   failure?: { link: Link; cause: Cause };
   /** One that was decided before, and is to be sent again. */
   withdrawal?: { job: string; id: string; stamp: number };
@@ -32,7 +34,7 @@ function refusalOf(version: Version, jobs: JobBook, now: number): Screened | und
     return verdict !== 'forgotten' && jobs.forgetList.covering(url) ? {} : undefined;
   }
   const forgotten = jobs.forgetList.covering(version.document.url);
-  if (forgotten) return { verdict: verdictAbout(version, forgottenBy(forgotten), now) };
+  if (forgotten) return { verdict: verdictAbout(version, forgottenBy(forgotten), now), link: version.link };
   const { fault } = jobs.get(version.document.job);
   if (fault === undefined) return undefined;
   return { failure: { link: version.link, cause: { stage: 'curate', reason: 'job-settings', detail: fault } } };
@@ -43,6 +45,7 @@ export function droppedDraft(draft: Version & Draft, ruling: Ruling, jobs: JobBo
   const verdict = verdictAbout(draft, { ...ruling, ...stored }, now);
   return {
     verdict,
+    link: draft.link,
     version: {
       ...deletionOf(verdict, timeOf(draft), isRepeat(draft.link) || Boolean(draft.revises)),
       revises: draft.revises,

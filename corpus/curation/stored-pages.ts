@@ -65,7 +65,7 @@ export async function readStoredPages(
 const linkTo = ({ job, url, seed, depth, metadata, fetched_at }: Document): Link => ({
   ...{ job, url, seed, depth, metadata, found_at: Date.parse(fetched_at) },
   ...{ kind: 'page', parent: null, anchor: '', hops: 0, bare: false, priority: 0 },
-  ...{ round: '', again: '', modified_at: null, visit: null },
+  ...{ round: '', again: '', modified_at: null, visit: null, seed_ref: null },
 });
 
 export const revisionOf = ({ page, document, verdict }: StoredPage, signature: Signature): Version & Draft => ({

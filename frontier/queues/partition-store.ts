@@ -8,6 +8,8 @@ const SEQUENCE_BLOCK = 2 ** 20;
 /** What is stored of one partition: its seen set, queues, notes and counters. Each write goes under its lease. */
 export class PartitionStore {
   readonly lease: HeldLease;
+  /** While its queues are read from end to end, no entry is moved, since it could move behind the reader. */
+  isScanned = false;
   readonly #frontier: Frontier;
   readonly #batcher: WriteBatcher;
   #counters: Record<string, number> = {};
@@ -28,7 +30,7 @@ export class PartitionStore {
   /** Reads what the last owner left, and returns its queues. */
   async load(): Promise<QueueSize[]> {
     const { partition } = this.lease.token;
-    const [stored, queues] = await Promise.all([this.#frontier.counters(partition), this.#frontier.queues(partition)]);
+    const [stored, queues] = await Promise.all([this.#frontier.counters(partition), this.queues()]);
     this.#counters = stored;
     this.#sequence = this.#sequenceEnd = stored[counters.sequence] ?? 0;
     return queues;
@@ -74,6 +76,10 @@ export class PartitionStore {
     const entries = this.#frontier.peek(this.lease.token.partition, queue, limit, after);
     this.lease.guard(entries);
     return entries.catch(() => []);
+  }
+
+  queues(): Promise<QueueSize[]> {
+    return this.#frontier.queues(this.lease.token.partition);
   }
 
   hasSeen(fingerprints: bigint[]): Promise<boolean[]> {

@@ -18,7 +18,7 @@ export async function rearrange(
   const put: Entry[] = [];
   const last = await queue.browse(REARRANGED_AT_ONCE, after, (queued) => {
     // A host drops a queue that runs empty. What is stored under its name after that belongs to a new one.
-    const place = store.lease.isOpen && queue.size > 0 && placeOf(queued);
+    const place = store.lease.isOpen && !store.isScanned && queue.size > 0 && placeOf(queued);
     if (!place) return;
     // Taken like a URL that is being fetched, so that nothing else gets it while it moves.
     queue.take(queued);

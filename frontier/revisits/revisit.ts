@@ -86,5 +86,5 @@ export function announced(link: Link, modifiedAt: number, { revisit = 0 }: Revis
 /** The link that asks for the next visit. Its number lets it past the seen set once, so replay cannot fork the visits. */
 export function nextVisit(link: Link, visit: Visit): Link {
   const number = visit.number + 1;
-  return { ...link, hops: 0, bare: false, again: again.revisit(number), visit: { ...visit, number } };
+  return { ...link, hops: 0, bare: false, seed_ref: null, again: again.revisit(number), visit: { ...visit, number } };
 }

@@ -30,6 +30,7 @@ export async function dequeue(
   const { link, entry, queue } = queued;
   const counts: Record<string, number> = {};
   if (end === 'fetched' || end === 'failed') counts[counters[end](jobs.get(link.job).countedAs)] = 1;
+  if (link.seed_ref && !requeue?.queued.link.seed_ref) counts[counters.seeds(link.job)] = -1;
   if (charged) {
     host.releasePage(charged, queued, end !== 'passed');
     if (end !== 'passed' && countsAsPage(queued)) counts[charged.tally] = 1;

@@ -19,13 +19,15 @@ interface LimitedHost {
 export class PageLimits {
   readonly #store: PartitionStore;
   readonly #jobs: JobBook;
+  readonly #hasAnsweredSeeds: (queue: UrlQueue, job: Job) => boolean;
   readonly #budgets = new Map<string, { job: string; budget: PageBudget<LimitedHost> }>();
   readonly #parked = new Set<LimitedHost>();
   /** The pages that each job had had over all partitions, at the last review. */
   #totals: Record<string, number> = {};
   #reviewing = false;
 
-  constructor(store: PartitionStore, jobs: JobBook) {
+  constructor(store: PartitionStore, jobs: JobBook, hasAnsweredSeeds: (queue: UrlQueue, job: Job) => boolean) {
+    this.#hasAnsweredSeeds = hasAnsweredSeeds;
     this.#store = store;
     this.#jobs = jobs;
   }
@@ -41,6 +43,11 @@ export class PageLimits {
 
   isSpent({ tally, pageLimit }: Job): boolean {
     return (this.#totals[tally] ?? 0) >= (pageLimit ?? Infinity);
+  }
+
+  /** Keeps `isSpent` up to date for the job, even if it never asks for a page here. */
+  watch(job: Job): void {
+    this.#budgetOf(job);
   }
 
   giveBack(job: Job): void {
@@ -90,6 +97,8 @@ export class PageLimits {
       for (const queue of host.queues) {
         const job = this.#jobs.get(queue.job);
         if (!isFirstFetch(queue.kind) || !host.pages.isSpent(job)) continue;
+        // The crawl ends once all its URLs are parked, and the seeds among them must have their answers by then.
+        if (!this.#hasAnsweredSeeds(queue, job)) continue;
         const name = counters.parked(job.name, job.settings.maxPagesPerHost ?? 0);
         parked[name] = (parked[name] ?? 0) + queue.waiting;
       }

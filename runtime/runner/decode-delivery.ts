@@ -5,20 +5,22 @@ import { messageOf } from '../../support/errors.ts';
 
 export interface Decoded {
   values: unknown[];
+  offsets: number[];
   malformed: { bytes: Buffer; cause: string }[];
 }
 
 export async function decodeDelivery(
   records: RecordBus,
   topic: Topic<unknown>,
-  { messages }: Delivery,
+  { messages, offsets }: Delivery,
 ): Promise<Decoded> {
-  const decoded: Decoded = { values: [], malformed: [] };
-  for (const { value: bytes } of messages) {
+  const decoded: Decoded = { values: [], offsets: [], malformed: [] };
+  for (const [index, { value: bytes }] of messages.entries()) {
     if (bytes === null) continue;
     try {
       const value = records.decode(topic, bytes);
       decoded.values.push(value instanceof Promise ? await value : value);
+      decoded.offsets.push(offsets[index] as number);
     } catch (error) {
       // A sound record waits for a worker that can read it. But anyone may write to a public topic, so nothing on one
       // can be allowed to stop the stage.

@@ -89,10 +89,15 @@ export async function runStage(
     const issueReceipt = commits.open(delivery);
     const ownReceipt = issueReceipt().receipt;
     return async () => {
-      const { values, malformed } = await decodeDelivery(records, topic, delivery);
+      const { values, offsets, malformed } = await decodeDelivery(records, topic, delivery);
       delivered$.next({ topic, values });
-      for (let start = 0; start < values.length; start += batchSize)
-        input.send(topic, { partition, hasMore, values: values.slice(start, start + batchSize), ...issueReceipt() });
+      for (let start = 0; start < values.length; start += batchSize) {
+        const part = {
+          values: values.slice(start, start + batchSize),
+          offsets: offsets.slice(start, start + batchSize),
+        };
+        input.send(topic, { partition, hasMore, ...part, ...issueReceipt() });
+      }
       if (paused) input.full$.next();
       const writes = malformed.map(({ bytes, cause }) =>
         publisher.deadLetter('malformed-record', `on ${topic.name}: ${cause}`, bytes),

@@ -27,8 +27,8 @@ export const again = {
   retry: (failedAt: string): string => RETRY + failedAt,
   /** A seed that failed in an earlier run and is given again, by the time at which it failed. */
   reseed: (failedAt: string): string => failedAt,
-  /** A seed that asks to be fetched again, or a dropped URL that is back in scope, by the time at which that came about. */
-  refetch: (at: number): string => REFETCH + at,
+  /** A seed that asks to be fetched again, by its id, or a dropped URL that is back in scope, by the time. */
+  refetch: (token: string | number): string => REFETCH + token,
   /** A duplicate whose original has let go of the text, by the original's id and version. */
   copy: (token: string): string => COPY + token,
 };

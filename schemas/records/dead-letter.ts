@@ -1,8 +1,8 @@
 import { array, nullable, record, string, timestamp, type ValueOf } from '../avro.ts';
-import { link } from './link.ts';
+import { link, linkOfFormat1 } from './link.ts';
 import { attempt } from './queued-url.ts';
 
-export const deadLetter = record('DeadLetter', {
+const deadLetterFields = {
   id: string,
   stage: string,
   job: string,
@@ -16,6 +16,10 @@ export const deadLetter = record('DeadLetter', {
   /** What to publish in order to try again. */
   link: nullable(link),
   failed_at: timestamp,
-});
+};
+
+export const deadLetter = record('DeadLetter', deadLetterFields);
+
+export const deadLetterOfFormat1 = record('DeadLetter', { ...deadLetterFields, link: nullable(linkOfFormat1) });
 
 export type DeadLetter = ValueOf<typeof deadLetter>;

@@ -1,5 +1,5 @@
 import { boolean, bytes, double, int, map, nullable, record, string, type ValueOf, withDefault } from '../avro.ts';
-import { link } from './link.ts';
+import { link, linkOfFormat1 } from './link.ts';
 
 /** Times are ISO 8601 text, so that a document reads the same as JSON and as Avro. */
 const documentFields = {
@@ -35,8 +35,7 @@ export const documentOfFormat1 = record('Document', documentFields);
 
 export type Document = ValueOf<typeof document>;
 
-/** A document that has yet to be checked for duplicates. */
-export const draft = record('Draft', {
+const draftFields = {
   fetch_id: string,
   link,
   document,
@@ -46,11 +45,16 @@ export const draft = record('Draft', {
   passages: withDefault(bytes, Buffer.alloc(0)),
   /** A person accepted it in review. */
   is_accepted: withDefault(boolean, false),
-});
+};
+
+/** A document that has yet to be checked for duplicates. */
+export const draft = record('Draft', draftFields);
+
+export const draftOfFormat2 = record('Draft', { ...draftFields, link: linkOfFormat1 });
 
 export const draftOfFormat1 = record('Draft', {
   fetch_id: string,
-  link,
+  link: linkOfFormat1,
   document: documentOfFormat1,
   fingerprints: bytes,
 });

@@ -3,7 +3,7 @@ import { visit } from './visit.ts';
 
 export type LinkKind = 'page' | 'sitemap' | 'feed';
 
-export const link = record('Link', {
+const linkFields = {
   job: string,
   url: string,
   kind: oneOf<LinkKind>(),
@@ -28,6 +28,14 @@ export const link = record('Link', {
   modified_at: nullable(timestamp),
   /** Set when it asks for a repeat visit. */
   visit: nullable(visit),
+};
+
+export const link = record('Link', {
+  ...linkFields,
+  /** Set on a published seed and the targets of its redirects: the seed that awaits an answer, and its URL as given. */
+  seed_ref: nullable(record('SeedRef', { id: string, url: string })),
 });
+
+export const linkOfFormat1 = record('Link', linkFields);
 
 export type Link = ValueOf<typeof link>;

@@ -1,7 +1,7 @@
 import { boolean, bytes, int, map, nullable, record, string, timestamp, type ValueOf } from '../avro.ts';
-import { link } from './link.ts';
+import { link, linkOfFormat1 } from './link.ts';
 
-export const page = record('Page', {
+const pageFields = {
   fetch_id: string,
   link,
   /** Where its redirects ended. */
@@ -15,6 +15,10 @@ export const page = record('Page', {
   /** Whether the site's tdmrep.json reserves it. */
   site_reserved: boolean,
   fetched_at: timestamp,
-});
+};
+
+export const page = record('Page', pageFields);
+
+export const pageOfFormat1 = record('Page', { ...pageFields, link: linkOfFormat1 });
 
 export type Page = ValueOf<typeof page>;

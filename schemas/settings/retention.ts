@@ -7,6 +7,7 @@ export const AGE_COLUMNS = {
   items: 'fetched_at',
   fetches: 'started_at',
   verdicts: 'decided_at',
+  results: 'decided_at',
   dead_letters: 'failed_at',
   host_windows: 'window_start',
   rates: 'decided_at',

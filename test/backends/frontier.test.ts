@@ -56,6 +56,13 @@ describe.each(Object.entries({ ...stores, 'Redis, spilling to ClickHouse': spill
       expect(await frontier.notes(0, ['a'])).toEqual([null]);
     });
 
+    test("stores a candidate's mark only if it queues the candidate", async () => {
+      const { frontier, lease } = await start();
+      const marked = [-7n, 8n].map((mark) => ({ ...candidate(1), mark }));
+      expect(await frontier.admit(lease, [...marked, candidate(2)])).toEqual([true, false, true]);
+      expect(await frontier.hasSeen(0, [-7n, 8n])).toEqual([true, false]);
+    });
+
     test('admits each fingerprint once in each partition', async () => {
       const { frontier, lease } = await start();
       expect(await frontier.admit(lease, [])).toEqual([]);

@@ -34,7 +34,11 @@ describe("Kafka's record batch", () => {
   it('starts in the middle of a batch, and leaves a last one that is cut short', async () => {
     const bytes = Buffer.concat([batchAt(10, texts('a', 'b', 'c')), batchAt(13, texts('d'))]);
     for (const cut of [1, 30, 60]) {
-      expect(await decodeBatches(bytes.subarray(0, -cut), 11)).toEqual({ messages: texts('b', 'c'), next: 13 });
+      expect(await decodeBatches(bytes.subarray(0, -cut), 11)).toEqual({
+        messages: texts('b', 'c'),
+        offsets: [11, 12],
+        next: 13,
+      });
     }
   });
 
@@ -42,7 +46,7 @@ describe("Kafka's record batch", () => {
     const emptied = batchAt(5, []);
     emptied.writeInt32BE(2, 23);
     emptied.writeUInt32BE(crc32c(emptied.subarray(21)), 17);
-    expect(await decodeBatches(emptied, 3)).toEqual({ messages: [], next: 8 });
+    expect(await decodeBatches(emptied, 3)).toEqual({ messages: [], offsets: [], next: 8 });
   });
 
   it('refuses a damaged batch', async () => {

@@ -60,9 +60,10 @@ export class MemoryFrontier {
 
   async admit(lease, candidates) {
     const partition = this.#held(lease);
-    return candidates.map(({ fingerprint, entry }) => {
+    return candidates.map(({ fingerprint, mark, entry }) => {
       if (partition.seen.has(fingerprint)) return false;
       partition.seen.add(fingerprint);
+      if (mark !== undefined) partition.seen.add(mark);
       this.#put(partition, entry);
       return true;
     });

@@ -27,6 +27,7 @@ export class TopologyDriver {
   #compacted = new Map();
   #tables = new Map();
   #partitions = [0];
+  #sent = 0;
   #failure;
 
   /** Gives the stage's input, and a way to kill it. */
@@ -57,10 +58,11 @@ export class TopologyDriver {
 
   /** Hands one batch to each stage that reads the topic. */
   send(topic, values, partition = 0) {
+    const offsets = values.map(() => this.#sent++);
     for (const { input } of this.#running.filter(({ stage }) => stage.reads.includes(topic))) {
       this.unfinished++;
       const receipt = () => void this.unfinished--;
-      input.send(topic, { partition, values, receipt, abandon: receipt });
+      input.send(topic, { partition, values, offsets, receipt, abandon: receipt });
     }
   }
 

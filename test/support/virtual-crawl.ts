@@ -35,6 +35,7 @@ export async function virtualCrawl({
   jobs = {},
   worker = {},
   stages = [],
+  first = [ingest, crawl],
   frontier = new MemoryFrontier(),
   hits = [],
   log = silentLog,
@@ -79,7 +80,7 @@ export async function virtualCrawl({
   };
   context.jobs.steering.steer(context.settings);
   await context.jobs.follow(driver);
-  for (const stage of [ingest, crawl, ...stages]) await driver.add(stage, context);
+  for (const stage of [...first, ...stages]) await driver.add(stage, context);
 
   return {
     driver,

@@ -34,6 +34,7 @@ test('a crawl waits for all that can bring a URL or a document, and not for what
     'documents > curate',
     'deletions > curate',
     'rechecks > curate',
+    'answers > curate',
   ]);
   expect(linesOf(graph.resultEdges)).toEqual(expect.arrayContaining(['corpus > sink', 'withdrawals > sink']));
   expect(linesOf(graph.resultEdges)).not.toContain('ip-history > sink');

@@ -12,6 +12,7 @@ import { type Batch, mapBatch, tapBatch } from '../../operators/map-batch.ts';
 import type { StageContext } from '../../runtime/context.ts';
 import { type Write, write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
+import { answerBy, answerTo } from '../../seeds/answers.ts';
 import { failedUrl } from '../../urls/reports.ts';
 
 export type Curated = Screened | Decision;
@@ -49,10 +50,11 @@ export async function curation({ claims, jobs, settings, otherJobs = claims }: C
     }),
     writesOf(result) {
       if ('orphans' in result) return decisionWrites(result, jobs, Date.now());
-      const { verdict, failure, withdrawal } = result;
+      const { verdict, link, failure, withdrawal } = result;
       if (withdrawal) return withdrawalWrites(withdrawal, withdrawal.stamp);
       if (failure) return failedUrl(failure.link, failure.cause, Date.now());
-      return verdict ? [write(topics.verdicts, verdict)] : [];
+      if (!verdict) return [];
+      return [write(topics.verdicts, verdict), ...(link ? answerTo(link, answerBy(verdict), Date.now()) : [])];
     },
     close: () => scoring.close(),
   };

@@ -10,6 +10,7 @@ import type { PageLinks } from '../../schemas/records/page-links.ts';
 import type { Verdict } from '../../schemas/records/verdict.ts';
 import { type Write, write } from '../../schemas/topic.ts';
 import { topics } from '../../schemas/topics.ts';
+import { answerBy, answerTo } from '../../seeds/answers.ts';
 import { atItsFinalUrl } from '../../urls/links.ts';
 import { failedItem, failedUrl } from '../../urls/reports.ts';
 
@@ -58,7 +59,7 @@ export function reportsOn({ page, verdict, failure, items, traps }: ParsedPage, 
   const { link } = atItsFinalUrl(page);
   if (failure) return failedUrl(link, { stage: 'parse', ...failure }, now);
   return [
-    ...(verdict ? [write(topics.verdicts, verdict)] : []),
+    ...(verdict ? [write(topics.verdicts, verdict), ...answerTo(link, answerBy(verdict), now)] : []),
     ...items.map(({ item, failure }) => (failure ? failedItem(item, link, failure, now) : write(topics.items, item))),
     ...traps.map((trap) => write(topics.verdicts, trap)),
     ...milestoneOf(page.link, 'stored', job, now),

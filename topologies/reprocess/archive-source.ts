@@ -20,7 +20,7 @@ function pageOf({ kind, seed, depth, metadata, body, ...response }: Archived, { 
   const url = (wasInBrowser(response.headers) ? normalizeWithRoute : normalizeUrl)(response.url);
   if (!url) return undefined;
   const origin = { kind, parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: '' } as const;
-  const times = { found_at: response.fetched_at, modified_at: null, visit: null };
+  const times = { found_at: response.fetched_at, modified_at: null, visit: null, seed_ref: null };
   const link = { ...origin, ...times, job: name, round: record.round, url, seed, depth, metadata };
   return { ...response, url, link, body: packBody(body) };
 }

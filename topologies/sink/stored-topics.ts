@@ -32,6 +32,7 @@ export const STORED_TOPICS: StoredTopic[] = [
   stored(topics.fetches, 'fetches_rows', ({ pacing: _, ...fetch }) => fetch),
   stored(topics.verdicts, 'verdicts_rows', (verdict, forgetList) => screenVerdict(forgetList, verdict)),
   stored(topics.renders, 'renders_rows'),
+  stored(topics.results, 'results_rows'),
   stored(topics.ipHistory, 'ip_scores_rows'),
   stored(topics.hostWindows, 'host_windows_rows'),
   stored(topics.rateDecisions, 'rates_rows', ({ memory: _, ...decision }) => decision),
