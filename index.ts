@@ -23,6 +23,7 @@ export { type AddressStatus, pool } from './api/pool.ts';
 export { type QueryOptions, query } from './api/query.ts';
 export { type RebuiltJob, rebuild } from './api/rebuild.ts';
 export { type Recurated, type RecurateOptions, recurate } from './api/recurate.ts';
+export { type Reported, type ReportOptions, report } from './api/report.ts';
 export { type Reprocessed, type ReprocessOptions, reprocess } from './api/reprocess.ts';
 export { type Retried, type RetryOptions, retry } from './api/retry.ts';
 export { type HeldPage, heldPages, type ReviewOptions, review } from './api/review.ts';

@@ -1,9 +1,9 @@
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { modelToJson } from '../corpus/scores/linear/model-file.ts';
 import { checkExample, type LabelledText, readExamples } from '../corpus/scores/training/example-file.ts';
 import { Trainer, type TrainingReport } from '../corpus/scores/training/trainer.ts';
-import { messageOf, UsageError } from '../support/errors.ts';
+import { UsageError } from '../support/errors.ts';
+import { writeWhole } from '../support/write-whole.ts';
 import type { Options } from './session.ts';
 
 export type TrainOptions = Options & {
@@ -12,19 +12,6 @@ export type TrainOptions = Options & {
   /** Also learns from the pages that `weir review` accepted and rejected: those of `job`, or else of all jobs. */
   reviews?: boolean;
 };
-
-/** A crawl that is loading the model meets the old file or the new one, never a part. */
-async function writeModel(path: string, content: string): Promise<void> {
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(partial, content);
-    await rename(partial, path);
-  } catch (error) {
-    await rm(partial, { force: true }).catch(() => {});
-    throw new UsageError(`Cannot write ${path}: ${messageOf(error).split(',')[0]}`);
-  }
-}
 
 /** Learns a scorer from examples, and from files of them. The same examples give the same model, in any order. */
 export async function train(
@@ -44,6 +31,6 @@ export async function train(
     for (const page of await reviewedPages(options)) trainer.add(page);
   }
   const { model, report } = trainer.train();
-  await writeModel(out, modelToJson(model));
+  await writeWhole(out, modelToJson(model));
   return report;
 }

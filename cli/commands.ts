@@ -13,6 +13,7 @@ import { jobsCommand } from './commands/jobs.ts';
 import { poolCommand } from './commands/pool.ts';
 import { rebuildCommand } from './commands/rebuild.ts';
 import { recurateCommand } from './commands/recurate.ts';
+import { reportCommand } from './commands/report.ts';
 import { reprocessCommand } from './commands/reprocess.ts';
 import { retryCommand } from './commands/retry.ts';
 import { reviewCommand } from './commands/review.ts';
@@ -43,6 +44,7 @@ export const commands: ((program: Command) => void)[] = [
   jobsCommand,
   sqlCommand,
   exportCommand,
+  reportCommand,
   extractCommand,
   trainCommand,
   recurateCommand,

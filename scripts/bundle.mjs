@@ -51,7 +51,15 @@ function writeLicences(files) {
   writeFileSync('dist/chunks/LICENSES.txt', texts.join('\n\n'));
 }
 
+/** A report is one file, so its script can import nothing. */
+const bundleReportScript = () =>
+  build({
+    input: resolve('dist/dashboard/page/corpus/report.js'),
+    output: { file: 'dist/dashboard/report.js', format: 'iife' },
+  });
+
 export async function bundle() {
+  await bundleReportScript();
   const bundled = [];
   for (const entries of BUNDLES) {
     const { output } = await build({
