@@ -4,6 +4,7 @@ import { type Connection, IDLE_TIMEOUT_MS } from './connection.ts';
 import { codeOf, FetchError, SloppyResponseError } from './failures.ts';
 import { type Headers, headersOf, MAX_HEAD_BYTES } from './headers.ts';
 import { ignoreError } from './sockets.ts';
+import { continuesBody } from './surplus.ts';
 
 function isSloppy(error: Error, hasHead: boolean): boolean {
   if (error instanceof errors.HTTPParserError) return !error.message.includes('Invalid EOF state');
@@ -13,11 +14,21 @@ function isSloppy(error: Error, hasHead: boolean): boolean {
 
 const endsAtClose = (headers: Headers) => !('content-length' in headers || 'transfer-encoding' in headers);
 
+/** What a read from the socket held after a piece of body. undici's pieces are views into those reads. */
+function surplusIn(read: Buffer | undefined, piece: Buffer | undefined): Buffer | undefined {
+  if (!read || read.buffer !== piece?.buffer) return undefined;
+  return read.subarray(Math.max(0, piece.byteOffset + piece.length - read.byteOffset));
+}
+
 /** HTTP/1.1 through undici's dispatch interface, which makes no stream or promise for a response. */
 export function http1Connection(socket: Socket, origin: string): Connection {
   let isHandedOver = false;
   let isPaused = false;
   let resumeParser = () => {};
+  let lastRead: Buffer | undefined;
+  const noteRead = (bytes: Buffer) => {
+    lastRead = bytes;
+  };
   const client = new Client(origin, {
     connect(_, callback) {
       const isGone = isHandedOver;
@@ -48,10 +59,12 @@ export function http1Connection(socket: Socket, origin: string): Connection {
     send(path, headers, sink, { method = 'GET', body }) {
       isPaused = false;
       let received: Headers | undefined;
+      let lastPiece: Buffer | undefined;
       client.dispatch(
         { method, path, headers, body },
         {
-          onConnect() {},
+          // Not before undici reads the socket, or a listener would set it flowing.
+          onConnect: () => void socket.on('data', noteRead),
           onHeaders(status, fields, resume) {
             resumeParser = resume;
             if (status < 200) return true;
@@ -60,12 +73,17 @@ export function http1Connection(socket: Socket, origin: string): Connection {
             return true;
           },
           onData(chunk) {
+            lastPiece = chunk;
             sink.data(chunk);
             return !isPaused;
           },
           onComplete() {
+            socket.off('data', noteRead);
+            const surplus = received?.['content-length'] ? surplusIn(lastRead, lastPiece) : undefined;
+            lastRead = undefined;
             // undici takes a reset for the end of a body that has no stated length.
             if (codeOf(socket.errored) === 'ECONNRESET' && received && endsAtClose(received)) sink.fail(socket.errored);
+            else if (continuesBody(surplus)) sink.fail(new SloppyResponseError('the body is longer than stated'));
             else sink.end();
           },
           onError: (error) =>

@@ -14,7 +14,7 @@ export function lenientConnection(socket: Socket): Connection {
   return {
     socket,
     pause: () => socket.pause(),
-    resume: () => socket.resume(),
+    resume: () => socket.resume().setTimeout(socket.timeout ?? 0),
     destroy: () => socket.destroy(),
     send(path, headers, sink, { method = 'GET', body }) {
       const parser = new LenientParser(sink);
@@ -24,8 +24,12 @@ export function lenientConnection(socket: Socket): Connection {
         connection: 'close',
       }).map(fieldLine);
       socket
-        .on('data', (bytes: Buffer) => parser.write(bytes))
-        .on('error', sink.fail)
+        .on('data', (bytes: Buffer) => {
+          parser.write(bytes);
+          socket.setTimeout(parser.quietMs);
+        })
+        .on('timeout', () => socket.isPaused() || parser.end())
+        .on('error', (error) => parser.end(error))
         .on('close', () => parser.end());
       socket.resume().write(`${method} ${path} HTTP/1.1\r\n${fields.join('')}\r\n`, 'latin1');
       if (body) socket.write(body);

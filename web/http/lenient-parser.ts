@@ -1,11 +1,16 @@
 import type { ResponseSink } from './connection.ts';
 import { FetchError } from './failures.ts';
 import { type Headers, headersOf, MAX_HEAD_BYTES } from './headers.ts';
+import { continuesBody } from './surplus.ts';
 
 const STATUS_LINE = /^.{0,4}?HTTP\b\S{0,8}[ \t]+([1-9]\d\d)(?!\d)/i;
 const FIELD = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*/;
 const CHUNK_SIZE = /^[ \t]*([0-9a-f]{1,12})[ \t]*(?:;|$)/i;
 const LINE_FEED = 0x0a;
+/** This many bytes after the stated length show whether they belong to the body. */
+const TELLING_SURPLUS = 64;
+/** A server that misstates a length may also ignore `Connection: close`, so silence ends a body that has reached it. */
+const QUIET_MS = { surplus: 100, overrun: 2000 };
 
 /** The body's stated length. With none, the body ends when the connection does. */
 function lengthOf(headers: Headers): number {
@@ -18,7 +23,8 @@ function lengthOf(headers: Headers): number {
 /** Reads one HTTP/1 response as forgivingly as a browser: any line ends, folded or broken fields, loose chunks. */
 export class LenientParser {
   readonly #sink: ResponseSink;
-  #state: 'status' | 'fields' | 'chunk-size' | 'chunk' | 'body' | 'done' = 'status';
+  #state: 'status' | 'fields' | 'chunk-size' | 'chunk' | 'body' | 'surplus' | 'overrun' | 'done' = 'status';
+  #surplus = Buffer.alloc(0);
   #line = '';
   /** Bytes since the last piece of body, which no other limit counts. */
   #overheadBytes = 0;
@@ -30,22 +36,31 @@ export class LenientParser {
     this.#sink = sink;
   }
 
+  /** The silence after which `end` is to be called, or 0 while more is owed. */
+  get quietMs(): number {
+    return this.#state === 'surplus' || this.#state === 'overrun' ? QUIET_MS[this.#state] : 0;
+  }
+
   write(bytes: Buffer): void {
     try {
       for (let rest = bytes; rest.length > 0 && this.#state !== 'done'; ) {
-        const isContent = this.#state === 'body' || this.#state === 'chunk';
-        rest = rest.subarray(isContent ? this.#takeContent(rest) : this.#takeLine(rest));
+        const isContent = this.#state === 'body' || this.#state === 'chunk' || this.#state === 'overrun';
+        if (this.#state === 'surplus') rest = rest.subarray(this.#takeSurplus(rest));
+        else rest = rest.subarray(isContent ? this.#takeContent(rest) : this.#takeLine(rest));
       }
     } catch (error) {
       this.#finish(error);
     }
   }
 
-  /** The server has hung up. */
-  end(): void {
+  /** The server has hung up, or the connection has failed with `error`. */
+  end(error?: unknown): void {
+    if (this.#state === 'surplus') this.#judgeSurplus();
     if (this.#state === 'done') return;
-    const isWhole = this.#state === 'body' && this.#bytesLeft === Number.POSITIVE_INFINITY;
-    this.#finish(isWhole ? undefined : new FetchError('connection-reset', 'the server closed the connection'));
+    const isWhole = this.#bytesLeft === Number.POSITIVE_INFINITY;
+    this.#finish(
+      error ?? (isWhole ? undefined : new FetchError('connection-reset', 'the server closed the connection')),
+    );
   }
 
   #finish(error?: unknown): void {
@@ -60,8 +75,23 @@ export class LenientParser {
     this.#overheadBytes = 0;
     this.#bytesLeft -= content.length;
     if (this.#bytesLeft === 0 && this.#state === 'chunk') this.#state = 'chunk-size';
-    else if (this.#bytesLeft === 0) this.#finish();
+    else if (this.#bytesLeft === 0) this.#state = 'surplus';
     return content.length;
+  }
+
+  #takeSurplus(bytes: Buffer): number {
+    const taken = bytes.subarray(0, TELLING_SURPLUS - this.#surplus.length);
+    this.#surplus = Buffer.concat([this.#surplus, taken]);
+    if (this.#surplus.length === TELLING_SURPLUS) this.#judgeSurplus();
+    return taken.length;
+  }
+
+  #judgeSurplus(): void {
+    if (continuesBody(this.#surplus)) {
+      this.#state = 'overrun';
+      this.#bytesLeft = Number.POSITIVE_INFINITY;
+      this.#sink.data(this.#surplus);
+    } else this.#finish();
   }
 
   #takeLine(bytes: Buffer): number {
