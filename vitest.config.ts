@@ -9,5 +9,7 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
+    // Keeps compiled source between runs.
+    experimental: { fsModuleCache: true },
   },
 }));

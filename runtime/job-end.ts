@@ -1,18 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RecordBus } from '../backends/record-bus.ts';
-import { until } from '../support/wait.ts';
+import { catchUp } from './catch-up.ts';
 import type { Graph } from './graph.ts';
-import { type JobProgress, readLags } from './progress.ts';
+import type { JobProgress } from './progress.ts';
 
 const POLL_MS = 100;
-
-/** Waits until each stage in turn has dealt with all that was on its topics when its turn came. */
-async function letPass(graph: Graph, records: RecordBus): Promise<void> {
-  for (const edge of [...graph.workEdges, ...graph.resultEdges]) {
-    const [{ end } = { end: 0 }] = await readLags(records, [edge]);
-    await until(async () => (await records.bus.position(edge.stage, edge.topic)).committed >= end, POLL_MS);
-  }
-}
 
 /**
  * Whether one job has nothing left to fetch for now, and its results are stored. Other jobs may keep the topics busy
@@ -27,7 +19,7 @@ export async function hasJobEnded(
   const before = await read();
   if (before?.state === 'crawling') return false;
   for (const _ of [1, 2]) {
-    await letPass(graph, records);
+    for (const edge of [...graph.workEdges, ...graph.resultEdges]) await catchUp(records.bus, edge, POLL_MS);
     const after = await read();
     // A job that revisits goes on counting pages, so only its state must hold.
     const [now, then] = [after, before].map((job) => (job?.state === 'watching' ? job.state : countsOf(job)));

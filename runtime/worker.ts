@@ -6,11 +6,11 @@ import { fileBudget, memoryBudgetOf } from '../control/budget.ts';
 import { JobTable } from '../jobs/job-table.ts';
 import type { Settings } from '../schemas/settings/settings.ts';
 import type { Log } from '../support/log.ts';
-import { until } from '../support/wait.ts';
 import { createHttp, type HttpOptions } from '../web/http/http-client.ts';
 import { startAlerts } from './alerts.ts';
 import { Balance } from './balance.ts';
 import { busReader } from './bus-reader.ts';
+import { catchUp } from './catch-up.ts';
 import type { StageContext } from './context.ts';
 import type { Graph } from './graph.ts';
 import { startHeartbeat } from './heartbeat.ts';
@@ -101,16 +101,15 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 
   const endRun = options.runsFor === undefined ? undefined : recordRun({ ...context, records }, options.runsFor);
 
-  /** Waits for what is on the stage's topics now, since other workers may go on adding to them. */
   async function drain({ stage, drain }: RunningStage): Promise<void> {
+    const drainUnlessFailed = () => {
+      drain();
+      return fault !== undefined;
+    };
     await Promise.all(
-      stage.reads.map(async (topic) => {
-        const { end } = await records.bus.position(stage.name, topic.name);
-        await until(async () => {
-          drain();
-          return fault !== undefined || (await records.bus.position(stage.name, topic.name)).committed >= end;
-        }, DRAIN_POLL_MS);
-      }),
+      stage.reads.map(({ name }) =>
+        catchUp(records.bus, { stage: stage.name, topic: name }, DRAIN_POLL_MS, drainUnlessFailed),
+      ),
     );
   }
 

@@ -1,5 +1,6 @@
 import { merge, type Observable } from 'rxjs';
 import { isOutage } from '../../backends/clickhouse/engine.ts';
+import { OutageRetrier } from '../../backends/outages.ts';
 import { lookUp, RECHECKS_A_QUERY } from '../../corpus/curation/rechecks.ts';
 import type { Screened } from '../../corpus/curation/screen.ts';
 import { joinBatches } from '../../operators/join-batches.ts';
@@ -16,6 +17,12 @@ const POLL_MS = 500;
 /** A document whose row the warehouse refused never comes. The wait for it is longer while the sink is behind. */
 const [WAIT_MS, WAIT_FOR_SINK_MS] = [10_000, 300_000];
 
+/** An outage outlasts the wait for it only when the worker stops, and the next worker then reads these rechecks. */
+function abandonIfDown(error: unknown): typeof ABANDONED {
+  if (isOutage(error)) return ABANDONED;
+  throw error;
+}
+
 /** rechecks → the stored documents, to be decided again. They have been screened and scored before. */
 export function revisions(
   input: Input,
@@ -26,24 +33,19 @@ export function revisions(
     isStopped = true;
   });
 
-  /** An insert waits out an outage by itself, but a query fails, and that must not end the worker. */
-  async function lookUpWhenUp(rechecks: Recheck[]): Promise<Awaited<ReturnType<typeof lookUp>>> {
-    for (;;) {
-      try {
-        return await lookUp(rechecks, claims, warehouse);
-      } catch (error) {
-        if (!isOutage(error)) throw error;
-        if (isStopped) return { found: [], missing: rechecks };
-        await sleep(POLL_MS);
-      }
-    }
-  }
+  // An insert waits out an outage by itself, but a query fails, and that must not end the worker.
+  const outages = new OutageRetrier({
+    server: 'ClickHouse',
+    isTransient: (error) => isOutage(error) && !isStopped,
+    log,
+  });
 
   async function load(rechecks: Recheck[]): Promise<Screened[] | typeof ABANDONED> {
     const [startedAt, loaded] = [Date.now(), [] as Screened[]];
     const waiting = [...new Map(rechecks.map((recheck) => [recheck.id, recheck])).values()];
     while (waiting.length > 0) {
-      const { found, missing } = await lookUpWhenUp(waiting.splice(0, RECHECKS_A_QUERY));
+      const next = waiting.splice(0, RECHECKS_A_QUERY);
+      const { found, missing } = await outages.run(() => lookUp(next, claims, warehouse));
       loaded.push(...found);
       if (missing.length === 0) continue;
       if (isStopped) return ABANDONED;
@@ -63,6 +65,6 @@ export function revisions(
   return input.from(topics.rechecks).pipe(
     joinBatches({ maxWaitMs: GATHER_MS, maxValues: 4 * RECHECKS_A_QUERY, release$: merge(input.drain$, input.full$) }),
     tapBatch((rechecks) => jobs.meet(rechecks)),
-    mapBatch(load),
+    mapBatch((rechecks) => load(rechecks).catch(abandonIfDown)),
   );
 }
