@@ -14,7 +14,7 @@ export async function readPage(source: PageSource, limits = DEFAULT_PAGE_LIMITS)
   const reading = await (await readerOf(format))(file, limits);
   if (reading.links && reading.links.length > limits.maxLinks)
     throw new UnreadablePage('too-many-links', `the page has more than ${limits.maxLinks} links`);
-  const { language, score } = await identifyLanguage(reading.text);
+  const { language, score } = identifyLanguage(reading.text);
   // Spelled out, since a spread in the middle of an object is slow in Node 20.
   return {
     format: format.name,

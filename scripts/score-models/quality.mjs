@@ -31,7 +31,7 @@ async function readExamples(folders) {
   const random = seededRandom(1);
   const examples = [];
   for (const [source, { text, set, label }] of folders.flatMap(readTexts).entries()) {
-    const origin = { source, language: (await identifyLanguage(text)).language };
+    const origin = { source, language: identifyLanguage(text).language };
     const isLabelled = label !== undefined;
     const weight = isLabelled ? (WEIGHTS[set] ?? 1) : WEIGHTS.unlabelled;
     examples.push(exampleOf({ ...origin, text, set, label: label ?? 1, isLabelled, weight }));

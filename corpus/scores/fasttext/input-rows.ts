@@ -13,15 +13,18 @@ export interface NgramSettings {
   maxn: number;
 }
 
-/** The rows of the input matrix that stand for a text, which is read as one line: its words and their n-grams. */
-export function inputRows(text: string, dictionary: Dictionary, settings: NgramSettings): number[] {
+/** A text's words, as fastText splits it when it is read as one line. */
+export const wordsOf = (text: string): string[] => [...(text.match(WORD) ?? []), END_OF_LINE];
+
+/** The rows of the input matrix that stand for some words: their own, and those of their n-grams. */
+export function inputRows(words: string[], dictionary: Dictionary, settings: NgramSettings): number[] {
   const rows: number[] = [];
   const addBucket = (bucket: number) => {
     const row = dictionary.keptBuckets ? dictionary.keptBuckets.get(bucket) : bucket;
     if (row !== undefined) rows.push(dictionary.wordCount + row);
   };
   const hashes: number[] = [];
-  for (const word of [...(text.match(WORD) ?? []), END_OF_LINE]) {
+  for (const word of words) {
     const bytes = Buffer.from(word);
     const hash = hashBytes(bytes);
     const entry = dictionary.find(bytes, hash);
@@ -31,7 +34,7 @@ export function inputRows(text: string, dictionary: Dictionary, settings: NgramS
     if (word === END_OF_LINE) break;
     if (settings.maxn > 0 && settings.buckets > 0) addCharacterNgrams(word, settings, addBucket);
   }
-  if (settings.buckets > 0) addWordNgrams(hashes, settings, addBucket);
+  if (settings.buckets > 0 && settings.wordNgrams > 1) addWordNgrams(hashes, settings, addBucket);
   return rows;
 }
 
