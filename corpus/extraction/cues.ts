@@ -1,5 +1,6 @@
 // Stock phrases of boilerplate, in many languages. The model sees only that a block has one, and how early, so what it learns from
 // "Read also" holds for languages that it has few pages of, or none.
+import { HashIndex } from '../formats/html/hash.ts';
 import { wordsOf } from './words.ts';
 
 const PHRASES = {
@@ -50,7 +51,12 @@ export const Cue = Object.fromEntries(Object.keys(PHRASES).map((kind, place) => 
 const spellingsOf = (phrase: string) =>
   new Set([phrase, phrase.toUpperCase(), phrase.charAt(0).toUpperCase() + phrase.slice(1)]);
 
-const BY_FIRST_WORD = new Map<number, { words: number[]; kind: number }[]>();
+interface Phrase {
+  words: number[];
+  kind: number;
+}
+
+const BY_FIRST_WORD = new Map<number, Phrase[]>();
 Object.values(PHRASES).forEach((phrases, place) => {
   for (const phrase of phrases.split(/,\s+/)) {
     for (const words of [...spellingsOf(phrase)].map((spelling) => wordsOf(spelling))) {
@@ -60,12 +66,21 @@ Object.values(PHRASES).forEach((phrases, place) => {
   }
 });
 
+const FIRST_WORDS = new HashIndex([...BY_FIRST_WORD.keys()]);
+const PHRASES_BY_PLACE = [...BY_FIRST_WORD.values()];
+
 /** The kinds of the stock phrases that begin at a place among some words, as bits of `Cue`. */
 export function cuesAt(words: number[], start: number): number {
-  const phrases = BY_FIRST_WORD.get(words[start] ?? 0);
-  if (!phrases) return 0;
+  const place = start < words.length ? FIRST_WORDS.placeOf(words[start] ?? 0) : -1;
+  return place < 0 ? 0 : kindsAmong(PHRASES_BY_PLACE[place] ?? [], words, start);
+}
+
+function kindsAmong(phrases: Phrase[], words: number[], start: number): number {
   let kinds = 0;
-  for (const phrase of phrases) if (phrase.words.every((word, at) => word === words[start + at])) kinds |= phrase.kind;
+  for (const phrase of phrases) {
+    const fits = start + phrase.words.length <= words.length;
+    if (fits && phrase.words.every((word, at) => word === words[start + at])) kinds |= phrase.kind;
+  }
   return kinds;
 }
 

@@ -16,7 +16,8 @@ const MAX_LABEL_BYTES = 30;
 export function toMarkdown(outline: Outline, kept: Block[]): string {
   const tables = new Tables(outline);
   const lists = new Lists(outline);
-  let markdown = '';
+  // Joined at the end, since a string that is built with `+=` is slower for all that walk it later.
+  const pieces: string[] = [];
   let lastGroup: Part | undefined;
   kept.forEach((block, index) => {
     const row = tables.rowOf(block);
@@ -24,11 +25,11 @@ export function toMarkdown(outline: Outline, kept: Block[]): string {
     const text = row ? row.text : bodyOf(outline.bytes, block, kept[index - 1], kept[index + 1]);
     if (!text) return;
     const group = row?.table ?? item?.outermost;
-    if (markdown) markdown += group && group === lastGroup && (row || item?.isNew) ? '\n' : '\n\n';
+    if (pieces.length > 0) pieces.push(group && group === lastGroup && (row || item?.isNew) ? '\n' : '\n\n');
     lastGroup = group;
-    markdown += item ? lists.write(item, text) : text;
+    pieces.push(item ? lists.write(item, text) : text);
   });
-  return markdown;
+  return pieces.join('');
 }
 
 function bodyOf(bytes: Buffer, block: Block, previous: Block | undefined, next: Block | undefined): string {
@@ -41,7 +42,8 @@ function bodyOf(bytes: Buffer, block: Block, previous: Block | undefined, next: 
   const heading = block.box.within & Within.heading && ancestorsOf(block).find(isHeading);
   if (heading) return `${'#'.repeat(Number(heading.element.tag.name[1]))} ${text.replaceAll('\n', ' ')}`;
   if (block.size < MAX_LABEL_BYTES && isToolbar(bytes, text, previous, next)) return '';
-  const escaped = text.replace(FALSE_MARK, '\\');
+  const mayBeMarked = /^[#`~]/.test(text) || text.includes('\n');
+  const escaped = mayBeMarked ? text.replace(FALSE_MARK, '\\') : text;
   return block.box.within & Within.quote ? `> ${escaped.replaceAll('\n', '\n> ')}` : escaped;
 }
 

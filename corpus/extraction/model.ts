@@ -3,7 +3,7 @@ import { proseFocus, putBlockFeatures } from './features.ts';
 import { Forest, type Tree } from './forest.ts';
 import { Row } from './row.ts';
 import type { Survey } from './survey.ts';
-import type { Lexicon } from './words.ts';
+import { Leanings, type Lexicon } from './words.ts';
 
 /** Much of a page is plainly boilerplate, and is not worth a second opinion. */
 export const HOPELESS_CHANCE = 0.05;
@@ -20,6 +20,12 @@ export interface Weights {
   second: Tree[];
 }
 
+export const lexiconOf = ({ words, names, innerNames }: Pick<Weights, keyof Lexicon>): Lexicon => ({
+  words: new Leanings(words),
+  names: new Leanings(names),
+  innerNames: new Leanings(innerNames),
+});
+
 /** Judges each block by itself, and then again in the light of what was thought of the blocks around it. */
 export class Model {
   readonly lexicon: Lexicon;
@@ -30,11 +36,7 @@ export class Model {
   private readonly row = new Row();
 
   constructor(weights: Weights) {
-    this.lexicon = {
-      words: new Map(weights.words),
-      names: new Map(weights.names),
-      innerNames: new Map(weights.innerNames),
-    };
+    this.lexicon = lexiconOf(weights);
     this.blockFeatures = weights.blockFeatures;
     this.contextFeatures = weights.contextFeatures;
     this.first = new Forest(weights.first);

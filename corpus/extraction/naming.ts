@@ -30,7 +30,11 @@ export interface Naming {
   innerLeast: number;
 }
 
-const UNNAMED: Naming = { key: 0, first: 0, roles: 0, mean: 0, least: 0, greatest: 0, innerMean: 0, innerLeast: 0 };
+function namingOf(key: number, first: number, roles: number): Naming {
+  return { key, first, roles, mean: 0, least: 0, greatest: 0, innerMean: 0, innerLeast: 0 };
+}
+
+const UNNAMED = namingOf(0, 0, 0);
 
 /** Reads each of a page's names once, however many elements bear it. */
 export class Namings {
@@ -44,28 +48,29 @@ export class Namings {
   }
 
   of(part: Part): Naming {
+    if (part.classEnd === 0 && part.idEnd === 0 && part.itempropEnd === 0) return UNNAMED;
     const names = namesOf(this.bytes, part);
     const key = names.reduce((hash, name) => (Math.imul(hash, 31) + name) & 0x3fffffff, 0);
-    const naming = this.known.get(key) ?? this.read(part, names, key);
-    this.known.set(key, naming);
-    return naming;
+    return this.known.get(key) ?? this.read(part, names, key);
   }
 
   private read(part: Part, names: number[], key: number): Naming {
     const textAt = (start: number, end: number) =>
-      this.bytes.toString('latin1', start, Math.min(end, start + MAX_NAME_BYTES));
+      end > start ? this.bytes.toString('latin1', start, Math.min(end, start + MAX_NAME_BYTES)) : '';
     const roles = rolesOf(
       `${textAt(part.idStart, part.idEnd)} ${textAt(part.itempropStart, part.itempropEnd)} ${textAt(part.classStart, part.classEnd)}`.trim(),
     );
-    const naming = { ...UNNAMED, key, first: names[0] ?? 0, roles };
+    const naming = namingOf(key, names[0] ?? 0, roles);
     for (const name of names) {
-      const [leaning, inner] = [this.lexicon.names.get(name) ?? 0, this.lexicon.innerNames.get(name) ?? 0];
+      const leaning = this.lexicon.names.of(name);
+      const inner = this.lexicon.innerNames.of(name);
       naming.mean += leaning / (names.length + 0.5);
       naming.least = Math.min(naming.least, leaning);
       naming.greatest = Math.max(naming.greatest, leaning);
       naming.innerMean += inner / (names.length + 0.5);
       naming.innerLeast = Math.min(naming.innerLeast, inner);
     }
+    this.known.set(key, naming);
     return naming;
   }
 }

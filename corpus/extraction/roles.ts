@@ -1,5 +1,6 @@
 // Sites name their elements freely, but mostly from one small vocabulary. The model learns what each role means
 // once, and so understands a name that no training site happened to use, even inside a word such as `navfooter`.
+import { LRUCache } from 'lru-cache';
 
 /** A stem that is short, or part of other words, must stand alone. */
 const alone = (stems: string) => `(?<![a-z])(?:${stems})(?![a-z])`;
@@ -33,8 +34,15 @@ const PATTERNS = Object.values(STEMS).map((stems) => new RegExp(stems));
 /** Blogs put a post's tags and categories among its classes, and those say nothing of its role. */
 const SUBJECT = /(?<!\S)(?:tag|category|author|has|no|with)-\S+(?=.*\s)|(?<=\s)(?:tag|category)-\S+/g;
 
+/** A site's pages share their names, and trying every pattern on one is slow. */
+const rolesByNames = new LRUCache<string, number>({ max: 20_000 });
+
 /** The roles that a `class` or an `id` suggests, as bits in the order of `ROLES`. */
 export function rolesOf(names: string): number {
+  const known = rolesByNames.get(names);
+  if (known !== undefined) return known;
   const plain = names.replace(SUBJECT, '').toLowerCase();
-  return PATTERNS.reduce((bits, pattern, role) => (pattern.test(plain) ? bits | (1 << role) : bits), 0);
+  const roles = PATTERNS.reduce((bits, pattern, role) => (pattern.test(plain) ? bits | (1 << role) : bits), 0);
+  rolesByNames.set(names, roles);
+  return roles;
 }

@@ -59,31 +59,41 @@ export class Wording {
 
   private weigh(leanings: Leanings): void {
     const { words } = this;
+    let mean = 0;
+    let least = 0;
     for (let at = words.length - 1; at >= 0; at--) {
-      const leaning = leanings.get(words[at] ?? 0) ?? 0;
-      this.leaning += leaning / (words.length + 1);
-      this.leastLeaning = Math.min(this.leastLeaning, leaning);
+      const leaning = leanings.of(words[at] ?? 0);
+      mean += leaning / (words.length + 1);
+      if (leaning < least) least = leaning;
       const cues = cuesAt(words, at);
       this.cues |= cues;
       if (cues) this.firstCue = at;
     }
+    this.leaning = mean;
+    this.leastLeaning = least;
   }
 
   private count(bytes: Buffer, start: number, end: number): void {
-    for (let at = start; at < end && this.sampled < SAMPLE_BYTES; at++) {
+    let { sampled, fingerprint } = this;
+    for (let at = start; at < end && sampled < SAMPLE_BYTES; at++) {
       const byte = bytes[at] ?? 0;
       if (byte <= 32) continue;
-      this.sampled++;
-      this.fingerprint = (Math.imul(this.fingerprint, 31) + byte) & 0x3fffffff;
+      sampled++;
+      fingerprint = (Math.imul(fingerprint, 31) + byte) & 0x3fffffff;
       if (byte >= 97 && byte <= 122) continue;
-      const mark = byte < 128 ? byte : markAt(bytes, at);
       if (byte > 127) this.notAscii++;
-      if (isUpper(mark)) this.capitals++;
-      else if (isDigit(mark)) this.digits++;
-      else if (mark === STOP || mark === QUESTION) this.stops++;
-      else if (mark === DOLLAR) this.currencySigns++;
-      else if (mark !== 0 && mark !== COMMA) this.symbols++;
+      this.countMark(byte < 128 ? byte : markAt(bytes, at));
     }
+    this.sampled = sampled;
+    this.fingerprint = fingerprint;
+  }
+
+  private countMark(mark: number): void {
+    if (isUpper(mark)) this.capitals++;
+    else if (isDigit(mark)) this.digits++;
+    else if (mark === STOP || mark === QUESTION) this.stops++;
+    else if (mark === DOLLAR) this.currencySigns++;
+    else if (mark !== 0 && mark !== COMMA) this.symbols++;
   }
 }
 

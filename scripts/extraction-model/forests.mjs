@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { Context } from '../../dist/corpus/extraction/context.js';
 import { proseFocus, putBlockFeatures } from '../../dist/corpus/extraction/features.js';
 import { Forest } from '../../dist/corpus/extraction/forest.js';
-import { HOPELESS_CHANCE } from '../../dist/corpus/extraction/model.js';
+import { HOPELESS_CHANCE, lexiconOf } from '../../dist/corpus/extraction/model.js';
 import { Row } from '../../dist/corpus/extraction/row.js';
 import { Survey } from '../../dist/corpus/extraction/survey.js';
-import { EMPTY_LEXICON, learnLexicon } from './lexicon.mjs';
+import { EMPTY_LEXICON, learnLeanings } from './lexicon.mjs';
 
 const FOLDS = 4;
 /** Blocks that weigh less than `lightest` are sampled, which spares most of the time that menus would take. */
@@ -22,7 +22,7 @@ const foldOf = ({ siteHash }) => (siteHash >>> 8) % FOLDS;
 /** Each step learns from what the step before makes of sites that it has not seen, as it will in use. */
 export function learnWeights(pages, python) {
   const lexicons = Array.from({ length: FOLDS }, (_, fold) =>
-    learnLexicon(pages.filter((page) => foldOf(page) !== fold)),
+    lexiconOf(learnLeanings(pages.filter((page) => foldOf(page) !== fold))),
   );
   const examples = pages.map((page, index) => {
     const lexicon = lexicons[foldOf(page)];
@@ -33,7 +33,7 @@ export function learnWeights(pages, python) {
   const withContexts = examples.map((example) => withContext(example, forests[foldOf(example.page)]));
   const second = fitTrees(withContexts, SECOND, () => 0, python);
   return {
-    ...Object.fromEntries(Object.entries(learnLexicon(pages)).map(([kind, leanings]) => [kind, [...leanings]])),
+    ...learnLeanings(pages),
     blockFeatures: first.features,
     contextFeatures: second.features - first.features,
     first: first.trees,

@@ -1,3 +1,4 @@
+import { lexiconOf } from '../../dist/corpus/extraction/model.js';
 import { namesOf } from '../../dist/corpus/extraction/naming.js';
 import { Sums } from '../../dist/corpus/extraction/sums.js';
 import { Survey } from '../../dist/corpus/extraction/survey.js';
@@ -10,7 +11,7 @@ const NEUTRAL_SITES = 6;
 
 const byKind = (make) => Object.fromEntries(Object.keys(MIN_SITES).map((kind) => [kind, make(kind)]));
 
-export const EMPTY_LEXICON = byKind(() => new Map());
+export const EMPTY_LEXICON = lexiconOf(byKind(() => []));
 
 /** For each word and name on a page, how far the share of main text among its uses is from the usual share. */
 export function observe({ outline, summary, labels, weights }) {
@@ -41,7 +42,7 @@ function add(means, key, value) {
   means.set(key, mean);
 }
 
-export const learnLexicon = (pages) => byKind((kind) => leaningsOf(pages, kind));
+export const learnLeanings = (pages) => byKind((kind) => leaningsOf(pages, kind));
 
 /** Each site has one vote. */
 function leaningsOf(pages, kind) {
@@ -54,5 +55,5 @@ function leaningsOf(pages, kind) {
   const leanings = [...overall]
     .filter(([, { count }]) => count >= MIN_SITES[kind])
     .map(([key, { sum, count }]) => [key, Number((sum / (count + NEUTRAL_SITES)).toFixed(2))]);
-  return new Map(leanings.filter(([, leaning]) => Math.abs(leaning) >= MIN_LEANING));
+  return leanings.filter(([, leaning]) => Math.abs(leaning) >= MIN_LEANING);
 }

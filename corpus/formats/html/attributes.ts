@@ -1,5 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import { hashOf } from './hash.ts';
+import { HashIndex, hashOf } from './hash.ts';
 
 /** Most elements have no other attributes than these. */
 const USUAL = ['class', 'href', 'id', 'title'] as const;
@@ -58,7 +58,7 @@ export const Attribute = Object.fromEntries(NAMES.map((name, slot) => [name, slo
   (typeof NAMES)[number],
   number
 >;
-const SLOTS = new Map(NAMES.map((name, slot) => [hashOf(name), slot]));
+const SLOTS = new HashIndex(NAMES.map(hashOf));
 
 /** The attributes of the start tag just read, as places in the page. It is reused for the next tag. */
 export class Attributes {
@@ -83,8 +83,8 @@ export class Attributes {
   }
 
   add(nameHash: number, start: number, end: number): void {
-    const slot = SLOTS.get(nameHash);
-    if (slot === undefined || this.has(slot)) return;
+    const slot = SLOTS.placeOf(nameHash);
+    if (slot < 0 || this.has(slot)) return;
     this.filledAt[slot] = this.tagNumber;
     if (slot >= USUAL.length) this.isUsual = false;
     this.bounds[2 * slot] = start;
@@ -105,7 +105,10 @@ export class Attributes {
 
   /** The value with entities decoded, or '' if there is none. It is a copy, so it does not keep the page alive. */
   get(slot: number): string {
-    if (!this.has(slot)) return '';
+    return this.has(slot) ? this.decoded(slot) : '';
+  }
+
+  private decoded(slot: number): string {
     const value = this.bytes.toString(undefined, this.startOf(slot), this.endOf(slot));
     return value.includes('&') ? decodeHTMLAttribute(value) : value;
   }

@@ -9,6 +9,8 @@ const [TIME, ABBR] = ['time', 'abbr'].map((name) => tagNamed(name).hash);
 /** Microformats put a time in the `title` of an `abbr`. */
 const holdsTime = ({ tag }: Element) => tag.hash === TIME || tag.hash === ABBR;
 
+const isAnnotated = (attributes: Attributes) => ANNOTATING.some((slot) => attributes.has(slot));
+
 /** What an element's attributes, other than its class and id, say that it is. */
 export interface Annotation {
   /** Its `itemprop`, RDFa `property`, or `author` for `rel="author"`. */
@@ -61,7 +63,7 @@ export class Declarations {
         break;
     }
     if (attributes.has(Attribute.rel)) this.addRelation(element, attributes);
-    if (holdsTime(element) || ANNOTATING.some((slot) => attributes.has(slot))) this.annotate(element, attributes);
+    if (holdsTime(element) || (!attributes.isUsual && isAnnotated(attributes))) this.annotate(element, attributes);
   }
 
   text(start: number, end: number, parent: Element): void {

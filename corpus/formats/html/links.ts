@@ -17,6 +17,36 @@ export function refreshOf(value: string): Pick<PageLink, 'href' | 'kind'> | unde
   return href ? { href, kind: Number.parseFloat(seconds) > MAX_MOVE_SECONDS ? 'page' : 'refresh' } : undefined;
 }
 
+/** Stands among a link's texts for the gap that a block or a line break leaves. */
+const GAP = -1;
+
+/** Most links are menu entries that the crawl knows already, so a link's text is read only when it is asked for. */
+class WrittenLink implements PageLink {
+  readonly href: string;
+  readonly kind: PageLink['kind'];
+  readonly nofollow: boolean;
+  /** Where its texts start and end in the page, by turns. */
+  bounds: number[] | undefined = undefined;
+  private readonly bytes: Buffer;
+
+  constructor(bytes: Buffer, href: string, kind: PageLink['kind'], nofollow: boolean) {
+    this.bytes = bytes;
+    this.href = href;
+    this.kind = kind;
+    this.nofollow = nofollow;
+  }
+
+  get anchor(): string {
+    const { bytes, bounds = [] } = this;
+    let anchor = '';
+    for (let at = 0; at < bounds.length && anchor.length < 10 * MAX_ANCHOR_LENGTH; at += 2) {
+      const text = bounds[at] === GAP ? ' ' : textAt(bytes, bounds[at] ?? 0, bounds[at + 1] ?? 0);
+      anchor += anchor ? text : text.trimStart();
+    }
+    return cut(oneLine(anchor), MAX_ANCHOR_LENGTH);
+  }
+}
+
 /** Gathers everything on a page that leads to another. */
 export class LinkCollector {
   readonly links: PageLink[] = [];
@@ -25,7 +55,7 @@ export class LinkCollector {
   private readonly bytes: Buffer;
   private readonly maxLinks: number;
   private anchor: Element | undefined;
-  private anchorLink: PageLink | undefined;
+  private anchorLink: WrittenLink | undefined;
 
   constructor(bytes: Buffer, maxLinks: number) {
     this.bytes = bytes;
@@ -37,7 +67,6 @@ export class LinkCollector {
       case 'a':
       case 'area':
         if (!attributes.has(Attribute.href)) break;
-        this.endAnchor();
         this.anchorLink = this.add(attributes.get(Attribute.href), 'page', attributes);
         this.anchor = element;
         break;
@@ -56,26 +85,19 @@ export class LinkCollector {
         if (attributes.has(Attribute.href)) this.base ??= attributes.get(Attribute.href);
         break;
       default:
-        if (this.anchorLink?.anchor && (element.tag.traits & BLOCK || element.tag.name === 'br')) this.append(' ');
+        if (element.tag.traits & BLOCK || element.tag.name === 'br') this.anchorLink?.bounds?.push(GAP, GAP);
     }
   }
 
   close(element: Element): void {
-    if (element === this.anchor) this.endAnchor();
+    if (element === this.anchor) this.anchorLink = undefined;
   }
 
   text(start: number, end: number, parent: Element): void {
-    if (this.anchorLink && !(parent.tag.traits & UNSEEN)) this.append(textAt(this.bytes, start, end));
-  }
-
-  private append(text: string): void {
     const link = this.anchorLink;
-    if (link && link.anchor.length < 10 * MAX_ANCHOR_LENGTH) link.anchor += link.anchor ? text : text.trimStart();
-  }
-
-  private endAnchor(): void {
-    if (this.anchorLink) this.anchorLink.anchor = cut(oneLine(this.anchorLink.anchor), MAX_ANCHOR_LENGTH);
-    this.anchorLink = undefined;
+    if (!link || parent.tag.traits & UNSEEN) return;
+    if (link.bounds) link.bounds.push(start, end);
+    else link.bounds = [start, end];
   }
 
   private addRelated(attributes: Attributes): void {
@@ -97,10 +119,10 @@ export class LinkCollector {
     if (refresh) this.add(refresh.href, parent?.tag.name === 'noscript' ? 'page' : refresh.kind, attributes);
   }
 
-  private add(href: string, kind: PageLink['kind'], attributes: Attributes): PageLink {
+  private add(href: string, kind: PageLink['kind'], attributes: Attributes): WrittenLink {
     const nofollow =
       attributes.has(Attribute.rel) && /(?:^|[\s,])nofollow(?:$|[\s,])/i.test(attributes.get(Attribute.rel));
-    const link = { href, kind, anchor: '', nofollow };
+    const link = new WrittenLink(this.bytes, href, kind, nofollow);
     if (this.links.push(link) > this.maxLinks) {
       throw new UnreadablePage('too-many-links', `the page has more than ${this.maxLinks} links`);
     }

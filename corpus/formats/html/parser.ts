@@ -10,6 +10,7 @@ import {
   RAW,
   SCOPE,
   TABLE_PART,
+  TAG_COUNT,
   type Tag,
   tagNamed,
   VOID,
@@ -56,7 +57,9 @@ class Nester implements TokenHandler {
   private readonly handler: HtmlHandler;
   private readonly maxDepth: number;
   private readonly noAttributes: Attributes;
-  private readonly innermost = new Map<number, Element | undefined>();
+  /** The innermost open element of each tag, by the tag's index or, if it has no name, by its hash. */
+  private readonly innermost = new Array<Element | undefined>(TAG_COUNT).fill(undefined);
+  private readonly innermostUnnamed = new Map<number, Element | undefined>();
   private current = new Element(BODY, undefined, 0);
   private count = 1;
   private foreignCount = 0;
@@ -144,7 +147,12 @@ class Nester implements TokenHandler {
   }
 
   private openOne(tag: Tag): Element | undefined {
-    return this.innermost.get(tag.hash);
+    return tag.index > 0 ? this.innermost[tag.index] : this.innermostUnnamed.get(tag.hash);
+  }
+
+  private setOpenOne(tag: Tag, element: Element | undefined): void {
+    if (tag.index > 0) this.innermost[tag.index] = element;
+    else this.innermostUnnamed.set(tag.hash, element);
   }
 
   private innermostOf(tags: Tag[]): Element | undefined {
@@ -178,7 +186,7 @@ class Nester implements TokenHandler {
     }
     if (!(tag.traits & VOID)) {
       element.outerNamesake = this.openOne(tag);
-      this.innermost.set(tag.hash, element);
+      this.setOpenOne(tag, element);
     }
     if (tag.traits & FOREIGN) this.foreignCount++;
     this.current = element;
@@ -187,7 +195,7 @@ class Nester implements TokenHandler {
 
   private pop(): void {
     const element = this.current;
-    if (!(element.tag.traits & VOID)) this.innermost.set(element.tag.hash, element.outerNamesake);
+    if (!(element.tag.traits & VOID)) this.setOpenOne(element.tag, element.outerNamesake);
     if (element.tag.traits & FOREIGN) this.foreignCount--;
     this.current = element.parent ?? element;
     this.handler.close(element);

@@ -1,4 +1,4 @@
-import { hashOf } from './hash.ts';
+import { HashIndex, hashOf } from './hash.ts';
 
 export interface Tag {
   /** Empty for a tag that HTML does not define. */
@@ -77,12 +77,21 @@ for (const name of MATHML_NAMES.split(/\s+/)) {
   if (tag) for (const prefix of ['m:', 'mml:']) TAGS.set(hashOf(prefix + name), tag);
 }
 
-export const tagByHash = (hash: number): Tag => TAGS.get(hash) ?? { name: '', hash, traits: 0, index: 0 };
+const PLACES = new HashIndex([...TAGS.keys()]);
+const TAGS_BY_PLACE = [...TAGS.values()];
+/** More than any `Tag.index`. */
+export const TAG_COUNT = TAGS.size + 1;
+
+export function tagByHash(hash: number): Tag {
+  const place = PLACES.placeOf(hash);
+  return place < 0 ? { name: '', hash, traits: 0, index: 0 } : (TAGS_BY_PLACE[place] as Tag);
+}
+
 export const tagNamed = (name: string): Tag => tagByHash(hashOf(name));
 
 /** A table by `Tag.index`, out of lists of the tags that have each bit. */
 export function bitsByTag(groups: [bit: number, names: string][]): Int32Array {
-  const table = new Int32Array(TAGS.size + 1);
+  const table = new Int32Array(TAG_COUNT);
   for (const [bit, names] of groups) for (const name of names.split(' ')) table[tagNamed(name).index] = bit;
   return table;
 }
