@@ -36,6 +36,11 @@ export interface Line {
   syllables: number;
 }
 
+const FENCE = /^(?:[->] |-?\w+\. )*(`{3,})[\w+#-]*$/;
+
+/** The backticks with which a line opens or closes a block of code, if it does. */
+export const fenceIn = (line: string): string | undefined => (line.includes('```') ? FENCE.exec(line)?.[1] : undefined);
+
 /** A text as integers, which the filters, the keyword list and MinHash all read. */
 export interface Tokens {
   /** One for each word, in lower case. In a script without spaces, one for each letter with its marks. */

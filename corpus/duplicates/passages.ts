@@ -3,14 +3,13 @@
  * the passages' keys. A paragraph's key comes from its first words alone, so that an excerpt meets the paragraph that it
  * was cut from, and a second hash says whether the two are equal.
  */
-import { hashOfRun, type Line, scramble, type Tokens, tokenize } from '../tokens.ts';
+import { fenceIn, hashOfRun, type Line, scramble, type Tokens, tokenize } from '../tokens.ts';
 
 // These numbers, the hashes and the layout below are a stored format.
 const MIN_TOKENS = 8;
 const OPENING_TOKENS = 12;
 /** A page with more is left alone, which bounds what one page can cost the store. */
 const MAX_PASSAGES = 5000;
-const FENCE = /^(?:[->] |-?\w+\. )*(`{3,})[\w+#-]*$/;
 const LIST_ITEM = /^(?:-|\w{1,4}\.) /;
 
 /** `paragraph` stands on its own. `part` is a list item, or introduces what follows. `block` is code or a table. */
@@ -37,7 +36,7 @@ function spansOf({ lines }: Tokens): Span[] {
   let openFence: string | undefined;
   let block: Span | undefined;
   for (const { text, first, end, syllables } of lines) {
-    const fence = text.includes('```') ? FENCE.exec(text)?.[1] : undefined;
+    const fence = fenceIn(text);
     if (openFence || fence || text.startsWith('|')) {
       if (!block) spans.push({ first, end, text: '', kind: 'block', opening: Infinity });
       block = spans.at(-1) as Span;

@@ -325,7 +325,7 @@ test.each([
 
 test('the quality rules judge the prose between formulas, and take no prices for one', () => {
   const formulas = Array.from({ length: 20 }, (_, n) => `$$m_{${n}} = \\frac{\\alpha^{${n}}}{\\sqrt{\\beta}}$$`);
-  const prose = new Prose(tokenize(['Let $x_1$ cost $5 or $6.', ...formulas].join('\n\n')));
+  const prose = Prose.of(tokenize(['Let $x_1$ cost $5 or $6.', ...formulas].join('\n\n')));
   expect(prose.lines.map(({ text }) => text)).toEqual(['Let  cost $5 or $6.']);
 });
 

@@ -1,7 +1,5 @@
 import { withoutFormulas } from '../../extraction/math/tex.ts';
-import { type Line, type Tokens, tokenize } from '../../tokens.ts';
-
-const FENCE = /^(?:[->] |-?\w+\. )*(`{3,})[\w+#-]*$/;
+import { fenceIn, type Line, type Tokens, tokenize } from '../../tokens.ts';
 
 /** A text without its code, formulas and tables, which rules made for sentences would condemn. */
 export class Prose {
@@ -13,14 +11,22 @@ export class Prose {
   readonly allCharacters: number;
   readonly allTokenCount: number;
 
-  constructor(all: Tokens) {
+  static #last: { all: Tokens; prose: Prose } | undefined;
+
+  /** The rules and the score ask for a text's prose in turn, so the last is kept. */
+  static of(all: Tokens): Prose {
+    if (Prose.#last?.all !== all) Prose.#last = { all, prose: new Prose(all) };
+    return Prose.#last.prose;
+  }
+
+  private constructor(all: Tokens) {
     const hasFormulas = all.lines.some(({ text }) => withoutFormulas(text) !== text);
     const tokens = hasFormulas ? tokenize(all.lines.map(({ text }) => withoutFormulas(text)).join('\n')) : all;
     this.tokens = tokens;
     this.allTokenCount = all.hashes.length;
     let openFence: string | undefined;
     for (const line of tokens.lines) {
-      const fence = FENCE.exec(line.text)?.[1];
+      const fence = fenceIn(line.text);
       if (openFence) openFence = fence === openFence ? undefined : openFence;
       else if (fence) openFence = fence;
       else if (!line.text.startsWith('|')) this.lines.push(line);

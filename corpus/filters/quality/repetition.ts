@@ -1,12 +1,16 @@
 import { hashOfRun } from '../../tokens.ts';
 import type { Prose } from './prose.ts';
 
-/** Counts 32-bit hashes by open addressing, at a fraction of a Map's cost. */
+/** Lent to one tally after another, since making an array of this size costs more than filling it. */
+const sharedSlots = new Int32Array(2 ** 16);
+
+/** Counts 32-bit hashes by open addressing, at a fraction of a Map's cost. Making one ends the use of the last. */
 class Tally {
-  readonly #slots: number[];
+  readonly #slots: Int32Array;
 
   constructor(most: number) {
-    this.#slots = new Array<number>(4 << (32 - Math.clz32(most))).fill(0);
+    const length = 4 << (32 - Math.clz32(most));
+    this.#slots = length > sharedSlots.length ? new Int32Array(length) : sharedSlots.subarray(0, length).fill(0);
   }
 
   /** Returns how often it has been added, this time included. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Thresholds } from '../../../schemas/settings/quality.ts';
 import type { VerdictName } from '../../../schemas/verdicts.ts';
 import { type Line, type Tokens, tokenize } from '../../tokens.ts';
@@ -10,6 +11,9 @@ const CHARACTERS_PER_SYLLABLE = 2;
 /** Under this, a mean or a list of common words says little about the prose between the code and the tables. */
 const MIN_PROSE_TOKENS = 50;
 const SENTENCE_END = /[.!?:;]["'”’»)\]]*(?: |$)|(?![.!?])\p{Sentence_Terminal}|[：；།]/u;
+const SYMBOL = /#[^#\s]|\.{3,}|…+/g;
+/** Most lines have none, and a plain search shows that far sooner than the pattern. */
+const SYMBOL_STARTS = ['#', '...', '…'];
 const PLACEHOLDER = /\b(?:lorem|ipsum|dolor|amet|consectetur|adipiscing|elit|eiusmod|tempor|incididunt|aliqua)\b/gi;
 
 export interface Measure {
@@ -29,6 +33,8 @@ const isShort = ({ characters, syllables }: Line) =>
   characters + syllables * (CHARACTERS_PER_SYLLABLE - 1) <= SHORT_LINE_CHARACTERS;
 
 const endsInEllipsis = ({ text }: Line) => text.endsWith('...') || text.endsWith('…') || text.endsWith('…]');
+
+const hashesOf = new LRUCache<string, number[]>({ max: 200, memoMethod: (words) => tokenize(words).hashes });
 
 const occurrences = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 
@@ -57,7 +63,10 @@ function* measureWords(prose: Prose, { languageScore }: Text, limits: Thresholds
   const letters = prose.sum((line) => line.letters);
   const countOf = (pattern: RegExp) => prose.sum(({ text }) => occurrences(text, pattern));
   yield { rule: 'few-letters', value: letters / characters, least: limits.minLetters };
-  yield { rule: 'symbols', value: countOf(/#[^#\s]|\.{3,}|…+/g) / tokenCount, most: limits.maxSymbols };
+  const symbols = prose.sum(({ text }) =>
+    SYMBOL_STARTS.some((each) => text.includes(each)) ? occurrences(text, SYMBOL) : 0,
+  );
+  yield { rule: 'symbols', value: symbols / tokenCount, most: limits.maxSymbols };
   if (lines.some(({ text }) => text.includes('orem ipsum') || text.includes('orem Ipsum')))
     yield { rule: 'placeholder-text', value: countOf(PLACEHOLDER) / tokenCount, most: limits.maxPlaceholderWords };
   if (prose.sum(({ syllables }) => syllables) === 0) {
@@ -67,7 +76,7 @@ function* measureWords(prose: Prose, { languageScore }: Text, limits: Thresholds
   // What is mostly code, formulas or tables has too few sentences for the last two.
   if (characters < prose.allCharacters / 2) return;
   if (limits.stopWords.length > 0) {
-    const found = tokenize(limits.stopWords.join(' ')).hashes.filter((hash) => tokens.hashes.includes(hash));
+    const found = hashesOf.memo(limits.stopWords.join(' ')).filter((hash) => tokens.hashes.includes(hash));
     yield { rule: 'no-stop-words', value: found.length, least: limits.minStopWords };
   }
   yield { rule: 'unsure-language', value: languageScore, least: limits.minLanguageScore };
@@ -78,7 +87,7 @@ export function* measureText(text: Text, limits: Thresholds): Iterable<Measure> 
   yield { rule: 'too-short', value: text.wordCount, least: limits.minWords };
   yield { rule: 'too-long', value: text.wordCount, most: limits.maxWords };
   if (text.tokens.hashes.length === 0) return;
-  const prose = new Prose(text.tokens);
+  const prose = Prose.of(text.tokens);
   yield* measureRepetition(prose, text.wordCount, limits);
   yield* measureLines(prose, limits);
   if (prose.tokenCount >= MIN_PROSE_TOKENS) yield* measureWords(prose, text, limits);

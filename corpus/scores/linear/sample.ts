@@ -14,7 +14,7 @@ const HEADING_OR_QUOTE = /^(?:(?:- )?#{1,6} |> )+/gm;
  * evenly spaced stretches, `wanted` characters in all, so that neither the cost nor the repetition grows with length.
  */
 export function sampleOf(tokens: Tokens, wanted: number): string {
-  const prose = new Prose(tokens);
+  const prose = Prose.of(tokens);
   const lines = prose.tokenCount > 0 ? prose.lines : tokens.lines;
   const length = lines.reduce((sum, { text }) => sum + text.length + 1, 0);
   const parts = length <= wanted ? lines.map(({ text }) => text) : stretchesOf(lines, length, wanted / STRETCHES);
@@ -54,5 +54,7 @@ export function evenStretches(values: number[], most: number): number[] {
   if (values.length <= most) return values;
   const run = most / STRETCHES;
   const step = Math.floor(values.length / STRETCHES);
-  return Array.from({ length: most }, (_, at) => values[Math.floor(at / run) * step + (at % run)] ?? 0);
+  const taken: number[] = [];
+  for (let at = 0; at < most; at++) taken.push(values[Math.floor(at / run) * step + (at % run)] ?? 0);
+  return taken;
 }

@@ -15,11 +15,12 @@ export const STEPS_A_TOKEN = 40;
 export const blockSlot = (unit: number): number => unit >> 5;
 
 export const trigramSlot = (first: number, second: number, third: number): number =>
-  BLOCK_SLOTS + (Math.imul(Math.imul(first * 0x3001 + second, 0x85ebca6b) ^ third, 0x9e3779b1) >>> (32 - TRIGRAM_BITS));
+  BLOCK_SLOTS +
+  (Math.imul(Math.imul(Math.imul(first, 0x3001) + second, 0x85ebca6b) ^ third, 0x9e3779b1) >>> (32 - TRIGRAM_BITS));
 
 function costOf(text: string, start: number, end: number, costs: Int8Array): number {
-  let first = text.charCodeAt(start - 2) || 0;
-  let second = text.charCodeAt(start - 1) || 0;
+  let first = start >= 2 ? text.charCodeAt(start - 2) : 0;
+  let second = start >= 1 ? text.charCodeAt(start - 1) : 0;
   let sum = 0;
   for (let at = start; at < end; at++) {
     const unit = text.charCodeAt(at);
