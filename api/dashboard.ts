@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Dashboard } from '../dashboard/server.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../runtime/worker.ts';
 import { until } from '../support/wait.ts';
@@ -14,12 +15,20 @@ export type DashboardOptions = Options & {
   onListening?: (url: string) => void;
 };
 
-async function open(session: Session): Promise<Dashboard> {
+/** The servers' variables are not named, since they may hold passwords. */
+function comeBackCommand({ backends, settings }: Session): string {
+  const folder = resolve(settings.worker.data);
+  const quoted = /^[\w@%+=:,./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`;
+  return backends.embedded ? `weir dashboard --data ${quoted}` : 'weir dashboard';
+}
+
+async function open(session: Session, { isWorker }: { isWorker: boolean }): Promise<Dashboard> {
   const { dashboard: address = DEFAULT_ADDRESS, dashboardToken, dashboardHosts } = session.settings.worker;
   // Imported here, so that a worker with no dashboard starts sooner.
   const { serveDashboard } = await import('../dashboard/server.ts');
   const access = { token: dashboardToken || session.env.WEIR_DASHBOARD_TOKEN, names: dashboardHosts };
-  const server = await serveDashboard(sourcesOf(session), address, access, session.log);
+  const owner = { isWorker, comeBack: comeBackCommand(session) };
+  const server = await serveDashboard(sourcesOf(session), address, access, session.log, owner);
   session.log.info(`The dashboard is at ${server.url}`, { url: server.url });
   return server;
 }
@@ -27,9 +36,9 @@ async function open(session: Session): Promise<Dashboard> {
 /** Serves the dashboard for a fleet or a finished crawl, until `signal` or the time limit. */
 export const dashboard = ({ signal, onListening, ...options }: DashboardOptions = {}): Promise<void> =>
   withSession(options, 'reader', async (session) => {
-    const server = await open(session);
+    const server = await open(session, { isWorker: false });
     try {
-      server.isReady = true;
+      server.setReady(true);
       onListening?.(server.url);
       await until(() => signal?.aborted === true, 100, session.settings.worker.timeLimit);
     } finally {
@@ -43,14 +52,14 @@ export async function startServedWorker(
   options: Pick<WorkerOptions, 'stages' | 'network' | 'mayFetch' | 'runsFor'>,
 ): Promise<Worker> {
   if (!session.settings.worker.dashboard) return startWorker({ graph, ...session, ...options });
-  const server = await open(session);
+  const server = await open(session, { isWorker: true });
   try {
     const worker = await startWorker({ graph, ...session, ...options });
-    server.isReady = true;
+    server.setReady(true);
     return {
       ...worker,
       stop(how) {
-        server.isReady = false;
+        server.setReady(false);
         return worker.stop(how).finally(() => server.close());
       },
     };

@@ -5,6 +5,8 @@ const MAX_AGE_MS = 5 * 60_000;
 
 interface Entry {
   answer: Promise<unknown>;
+  /** The latest answer that has arrived. */
+  last: unknown;
   staleAt: number;
   tookMs: number;
 }
@@ -27,10 +29,11 @@ export class AnswerCache {
     const known = this.#entries.get(question);
     if (known && askedAt < known.staleAt) return known.answer as Promise<Answer>;
 
-    const entry = { answer: work(), staleAt: Infinity, tookMs: 0 };
+    const entry = { answer: work(), last: known?.last, staleAt: Infinity, tookMs: 0 };
     this.#entries.set(question, entry);
     entry.answer.then(
-      () => {
+      (answer) => {
+        entry.last = answer;
         entry.tookMs = performance.now() - askedAt;
         // One slow answer may only have met a start-up or an outage, so the quicker of the last two counts.
         const ageMs = Math.min(entry.tookMs, known?.tookMs ?? 0) * this.#ageFactor;
@@ -41,5 +44,13 @@ export class AnswerCache {
       },
     );
     return entry.answer;
+  }
+
+  last<Answer>(question: string): Answer | undefined {
+    return this.#entries.get(question)?.last as Answer | undefined;
+  }
+
+  clear(): void {
+    this.#entries.clear();
   }
 }

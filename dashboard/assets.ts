@@ -20,7 +20,10 @@ export function readAssets(): Map<string, Reply> {
   const folder = new URL('./page/', import.meta.url);
   const { resolve } = createRequire(import.meta.url);
   const files: [name: string, file: URL | string][] = [
-    ...readdirSync(folder).map((name): [string, URL] => [name, new URL(name, folder)]),
+    ...readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name): [string, URL] => [
+      name,
+      new URL(name, folder),
+    ]),
     ['uplot.js', resolve('uplot/dist/uPlot.iife.min.js')],
     ['uplot.css', resolve('uplot/dist/uPlot.min.css')],
   ];

@@ -8,8 +8,10 @@ import { type Access, checkExposure, isAuthorized, isKnownHost } from './access.
 import { type Reply, readAssets } from './assets.ts';
 import type { Crawl } from './figures/crawl.ts';
 import { Figures } from './figures.ts';
+import { Lifetime, type Owner } from './lifetime.ts';
 import { createMetrics } from './metrics.ts';
 import { backendCheck, silentIn } from './readiness.ts';
+import { answerRoute } from './routes.ts';
 
 const ANSWER_LIMIT_MS = 20_000;
 
@@ -28,7 +30,8 @@ const HEADERS = {
 export interface Dashboard {
   url: string;
   /** Its owner sets this once it has started, and clears it as it stops. */
-  isReady: boolean;
+  setReady(isReady: boolean): void;
+  /** Gives the pages that are open their final figures first. */
   close(): Promise<void>;
 }
 
@@ -44,15 +47,18 @@ export async function serveDashboard(
   { host, port }: { host: string; port: number },
   access: Access,
   log: Log,
+  owner: Owner,
 ): Promise<Dashboard> {
   checkExposure(host, access);
   const assets = readAssets();
   const checkBackends = backendCheck(crawl);
-  const figures = new Figures(crawl, checkBackends);
+  const lifetime = new Lifetime(owner, crawl.warehouse.select('SELECT 1'));
+  const figures = new Figures(crawl, checkBackends, lifetime);
   const metrics = createMetrics(crawl.records, figures, checkBackends);
+  let isReady = false;
 
   async function readiness(): Promise<Reply> {
-    if (!dashboard.isReady) return text(503, 'starting or stopping');
+    if (!isReady) return text(503, 'starting or stopping');
     const silent = silentIn(await checkBackends());
     return silent.length > 0 ? text(503, `no answer from the ${silent.join(', ')}`) : text(200, 'ready');
   }
@@ -67,7 +73,8 @@ export async function serveDashboard(
     if (path === '/readyz') return readiness();
     if (!isAuthorized(headers, access)) return text(401, 'Give the token: as a bearer token, or as the password.');
     if (path === '/metrics') return metrics.render();
-    const figure = path.startsWith('/api/') && figures.answer(path.slice('/api/'.length), new URLSearchParams(query));
+    const figure =
+      path.startsWith('/api/') && answerRoute(figures, path.slice('/api/'.length), new URLSearchParams(query));
     if (figure) return { type: 'application/json', body: JSON.stringify(await figure) };
     return assets.get(path) ?? text(404, 'Not found.');
   }
@@ -91,14 +98,18 @@ export async function serveDashboard(
     throw new WeirError(`Cannot serve the dashboard on ${authority}:${port}: ${cause}.`);
   });
 
-  const dashboard: Dashboard = {
+  return {
     url: `http://${authority}:${(server.address() as AddressInfo).port}/`,
-    isReady: false,
+    setReady(ready) {
+      isReady = ready;
+      lifetime.ownerStarted();
+    },
     async close() {
+      figures.forget();
+      await lifetime.end();
       metrics.close();
       server.close().closeAllConnections();
       await once(server, 'close');
     },
   };
-  return dashboard;
 }

@@ -1,4 +1,5 @@
 import type { Warehouse } from '../backends/warehouse.ts';
+import type { Heartbeat } from '../schemas/records/heartbeat.ts';
 
 /** A rate is measured on the requests of the last moments, and for a slow host on its last few. */
 const LATELY_MS = 15_000;
@@ -19,13 +20,19 @@ export function rateOf({ requests, firstAt, lastAt }: LatestRequests, now: numbe
   return 1000 * Math.min((requests - 1) / (lastAt - firstAt), requests / Math.max(1, now - STORING_MS - firstAt));
 }
 
-/** The requests a second that each of `hosts` really gets, counting none from before `since`. */
+type Workers = Pick<Heartbeat, 'started_at'>[];
+
+/** A rate is measured only since the running workers started, or the pause before that would count. */
+const startOf = (workers: Workers): number => Math.min(...workers.map(({ started_at }) => started_at));
+
+/** The requests a second that each of `hosts` really gets from the live `workers`. */
 export async function readRealRates(
   warehouse: Warehouse,
   hosts: string[],
-  since: number,
+  workers: Workers,
   now: number,
 ): Promise<Map<string, number | undefined>> {
+  if (hosts.length === 0 || workers.length === 0) return new Map();
   const rows = await warehouse.select<LatestRequests & { host: string }>(
     `SELECT host, least(count(), greatest(${FEWEST_REQUESTS}, countIf(at > {now:Int64} - ${LATELY_MS}))) AS requests,
        arrayReverseSort(groupArray(at))[requests] AS firstAt, max(at) AS lastAt
@@ -33,7 +40,7 @@ export async function readRealRates(
        SELECT host, toUnixTimestamp64Milli(started_at) AS at FROM fetches_rows
        WHERE host IN {hosts:Array(String)} AND started_at >= fromUnixTimestamp64Milli({from:Int64})
      ) GROUP BY host`,
-    { hosts, now, from: Math.max(since, now - LOOK_BACK_MS) },
+    { hosts, now, from: Math.max(startOf(workers), now - LOOK_BACK_MS) },
   );
   return new Map(rows.map((row) => [row.host, rateOf(row, now)]));
 }
@@ -49,13 +56,13 @@ export async function readDecidedRates(warehouse: Warehouse, hosts: string[], no
 }
 
 /** The requests a second of a whole job, or of all if `job` is empty. */
-export async function readOverallRate(warehouse: Warehouse, job: string, since: number, now: number) {
+export async function readOverallRate(warehouse: Warehouse, job: string, workers: Workers, now: number) {
   const [latest] = await warehouse.select<LatestRequests>(
     `SELECT count() AS requests, toUnixTimestamp64Milli(min(started_at)) AS firstAt,
        toUnixTimestamp64Milli(max(started_at)) AS lastAt
      FROM fetches_rows
      WHERE started_at >= fromUnixTimestamp64Milli({from:Int64}) AND ({job:String} = '' OR job = {job:String})`,
-    { job, from: Math.max(since, now - 2 * LATELY_MS) },
+    { job, from: Math.max(startOf(workers), now - 2 * LATELY_MS) },
   );
   return latest && rateOf(latest, now);
 }

@@ -53,7 +53,9 @@ export function describeFailing(failing: FailingHost, now: number): string {
   return sentences.join(' ');
 }
 
-export function describeTimeLeft({ seconds, setBy, host }: TimeLeft): string {
-  const why = { 'page-limit': 'until the page limit', host: `set by ${host}`, speed: 'for the URLs known now' }[setBy];
-  return `about ${formatDuration(seconds)} left, ${why}`;
-}
+/** What decides the time left. */
+export const describeLimit = ({ setBy, host }: TimeLeft): string =>
+  ({ 'page-limit': 'until the page limit', host: `set by ${host}`, speed: 'for the URLs known now' })[setBy];
+
+export const describeTimeLeft = (timeLeft: TimeLeft): string =>
+  `about ${formatDuration(timeLeft.seconds)} left, ${describeLimit(timeLeft)}`;

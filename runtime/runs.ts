@@ -23,6 +23,20 @@ export function historyOf(runs: Run[], heartbeats: Heartbeat[], living: Heartbea
   });
 }
 
+const ENDINGS: Record<NonNullable<PastRun['ending']>, string> = {
+  finished: 'Finished',
+  'page-limit': 'Stopped at its page limit',
+  'time-limit': 'Stopped at its time limit',
+  paused: 'Paused',
+  held: 'Waiting for hosts that ask for a long delay',
+  interrupted: 'Interrupted',
+  crashed: 'Ended by an error',
+  killed: 'Killed, or cut off without a word',
+};
+
+export const describeEnding = ({ ending }: Pick<PastRun, 'ending'>): string =>
+  ending === null ? 'Running' : (ENDINGS[ending] ?? ending);
+
 export interface RunEnd {
   /** `done` is a crawl that ended by itself. */
   cause?: 'done' | 'time-limit' | 'interrupted';

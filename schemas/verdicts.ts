@@ -95,6 +95,8 @@ const entryFor = (verdict: string): VerdictEntry | undefined =>
 
 export const classOf = (verdict: string): VerdictClass => entryFor(verdict)?.class ?? 'dropped';
 
+export const meaningOf = (verdict: string): string | undefined => entryFor(verdict)?.meaning;
+
 export const isWithheld = (verdict: string): boolean => entryFor(verdict)?.withheldBy !== undefined;
 
 export const isOptOut = (verdict: string): boolean => entryFor(verdict)?.withheldBy === 'site';

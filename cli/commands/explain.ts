@@ -14,7 +14,9 @@ async function runExplain(target: string, { json, ...flags }: Flags): Promise<vo
   const { explain } = await import('../../api/explain.ts');
   const stories = await explain(target, options);
   print(
-    json ? stories.map((story) => JSON.stringify(story)).join('\n') : stories.map(tell).map(formatStory).join('\n\n'),
+    json
+      ? stories.map((story) => JSON.stringify(story)).join('\n')
+      : stories.map((story) => formatStory(tell(story))).join('\n\n'),
   );
 }
 

@@ -1,99 +1,80 @@
+import { domainToASCII } from 'node:url';
 import type { Warehouse } from '../../backends/warehouse.ts';
-import { covers } from '../../jobs/job.ts';
-import { paceOf } from '../../monitor/explain/host-pace.ts';
-import { tellPace } from '../../monitor/explain/tell.ts';
-import type { HostDetail, HostRow, Hosts } from '../page/wire.ts';
-import type { Crawl } from './crawl.ts';
-import { FAILED, IN_PERIOD, type Period, readTraffic } from './traffic.ts';
+import { readRealRates } from '../../monitor/host-rates.ts';
+import { backlogByHost } from '../../runtime/account/read-hosts.ts';
+import { choice } from '../../schemas/settings/kinds.ts';
+import type { HostRow, Hosts } from '../page/wire.ts';
+import { inPeriod, sharedRoute, words } from '../route.ts';
+import { FAILED, IN_PERIOD, type Period } from './traffic.ts';
 
 const SHOWN_HOSTS = 50;
-const NO_TRAFFIC = { requests: 0, failures: 0, medianLatencyMs: 0 };
+const NO_TRAFFIC = { requests: 0, failures: 0, medianLatencyMs: 0, cause: '' };
 
-export interface HostQuestion {
-  search: string;
-  sort: 'failures' | 'requests' | 'queued';
-}
+type HostTraffic = Pick<HostRow, 'host' | keyof typeof NO_TRAFFIC>;
 
 /** Sorted and cut where the data is, so the page gets the same few rows however many hosts there are. */
-export async function readHosts(
-  warehouse: Warehouse,
-  period: Period,
-  { search, sort }: HostQuestion,
-  backlog: Map<string, number>,
-  breakers: Map<string, string>,
-): Promise<Hosts> {
-  const select = (filter: string, order: string, hosts: string[] = []) =>
-    warehouse.select<Omit<HostRow, 'queued' | 'breaker'> & { total: number }>(
-      `SELECT host, count() AS requests, countIf(${FAILED}) AS failures, round(median(latency_ms)) AS medianLatencyMs,
-         count() OVER () AS total
-       FROM fetches WHERE ${IN_PERIOD} AND ${filter} GROUP BY host ORDER BY ${order} LIMIT ${SHOWN_HOSTS}`,
-      { ...period, search, hosts },
-    );
-  const rowOf = (host: string, { requests, failures, medianLatencyMs } = NO_TRAFFIC): HostRow => {
-    const state = { queued: backlog.get(host) ?? 0, breaker: breakers.get(host) ?? 'closed' };
-    return { host, requests, failures, medianLatencyMs, ...state };
-  };
+async function busiest(warehouse: Warehouse, period: Period, search: string, sort: string, others: string[]) {
+  const rows = await warehouse.select<{ host: string; total: number }>(
+    `SELECT host, count() OVER () AS total FROM fetches
+     WHERE ${IN_PERIOD} AND position(host, {search:String}) > 0 AND host NOT IN {others:Array(String)} GROUP BY host
+     ORDER BY ${sort === 'failures' ? `countIf(${FAILED}) DESC,` : ''} count() DESC, host LIMIT ${SHOWN_HOSTS}`,
+    { ...period, search, others },
+  );
+  return { hosts: rows.map(({ host }) => host), total: rows[0]?.total ?? 0 };
+}
 
-  if (sort !== 'queued') {
-    const rows = await select('position(host, {search:String}) > 0', `${sort} DESC, requests DESC, host`);
-    return { total: rows[0]?.total ?? 0, rows: rows.map((row) => rowOf(row.host, row)) };
-  }
+function longestQueues(backlog: Map<string, number>, search: string) {
   const waiting = [...backlog].filter(([host]) => host.includes(search)).sort((a, b) => b[1] - a[1]);
-  const hosts = waiting.slice(0, SHOWN_HOSTS).map(([host]) => host);
-  const rows = await select('host IN {hosts:Array(String)}', 'host', hosts);
-  return {
-    total: waiting.length,
-    rows: hosts.map((host) =>
-      rowOf(
-        host,
-        rows.find((row) => row.host === host),
-      ),
-    ),
-  };
+  return { hosts: waiting.map(([host]) => host), total: waiting.length };
 }
 
-export async function readHostDetail(crawl: Crawl, period: Period, host: string, now: number): Promise<HostDetail> {
-  const { warehouse, jobs } = crawl;
-  const parameters = { ...period, host };
-  const [traffic, decisions, users] = await Promise.all([
-    readTraffic(warehouse, period, host),
-    // The last decision of each step, so that a long period costs no more rows than a short one.
-    warehouse.select<{ at: number; until: number; allowed: number; state: string }>(
-      `SELECT toUnixTimestamp64Milli(decided_at) AS at, toUnixTimestamp64Milli(expires_at) AS until, rate AS allowed,
-         breaker AS state
-       FROM rates WHERE host = {host:String} AND until >= {from:Int64}
-       ORDER BY at DESC LIMIT 1 BY intDiv(at, {stepMs:Int64})`,
-      parameters,
-    ),
-    warehouse.select<{ job: string }>(
-      `SELECT DISTINCT job FROM fetches_rows WHERE host = {host:String} AND ${IN_PERIOD}`,
-      parameters,
-    ),
+const trafficOf = (warehouse: Warehouse, period: Period, hosts: string[]) =>
+  warehouse.select<HostTraffic>(
+    `SELECT host, count() AS requests, countIf(${FAILED}) AS failures, round(median(latency_ms)) AS medianLatencyMs,
+       topKIf(1)(toString(reason), ${FAILED})[1] AS cause
+     FROM fetches WHERE ${IN_PERIOD} AND host IN {hosts:Array(String)} GROUP BY host`,
+    { ...period, hosts },
+  );
+
+const sort = choice('failures', 'requests', 'queued').default('failures');
+
+export const hostsRoute = sharedRoute({ ...inPeriod, search: words, sort }, async (figures, query): Promise<Hosts> => {
+  const { warehouse } = figures.crawl;
+  const search = /\P{ASCII}/u.test(query.search)
+    ? domainToASCII(query.search) || query.search
+    : query.search.toLowerCase();
+  const [period, backlogs, breakers, facts] = await Promise.all([
+    figures.period(query),
+    figures.backlogs(),
+    figures.breakers(),
+    figures.facts(query.job),
   ]);
-  const pace = await paceOf(
-    crawl,
-    host,
-    users.map(({ job }) => job),
-    now,
-  );
-  // What the ceiling was before its last change is not kept.
-  const changes = jobs.steering.settings.filter(
-    (setting) => setting.name === 'maxRate' && covers(setting.host || '*', host),
-  );
-  const ceilingSince = Math.max(0, ...changes.map(({ set_at }) => set_at));
+  const backlog = backlogByHost(backlogs, query.job);
+  const failing = facts.failing.filter(({ host }) => host.includes(search));
+  // A failing host stays at the top even if all its requests are older than the span.
+  const first = query.sort === 'failures' ? failing.map(({ host }) => host) : [];
+  const rest =
+    query.sort === 'queued'
+      ? longestQueues(backlog, search)
+      : await busiest(warehouse, period, search, query.sort, first);
+  const hosts = [...first, ...rest.hosts].slice(0, SHOWN_HOSTS);
 
-  const standing = traffic.times.map((time) => {
-    const decision = decisions.find(({ at }) => at < time + period.stepMs);
-    const { allowed = crawl.settings.control.startRate, state = 'closed' } =
-      decision && decision.until > time ? decision : {};
-    const least = Math.min(state === 'open' ? 0 : allowed, time >= ceilingSince ? pace.ceiling : Infinity);
-    return { allowed: least, state };
+  const working = hosts.filter((host) => backlog.has(host));
+  const [traffic, rates] = await Promise.all([
+    trafficOf(warehouse, period, hosts),
+    readRealRates(warehouse, working, facts.workers, facts.now),
+  ]);
+  const rows = hosts.map((host): HostRow => {
+    const own = traffic.find((row) => row.host === host) ?? { host, ...NO_TRAFFIC };
+    const failure = failing.find((each) => each.host === host);
+    return {
+      ...own,
+      cause: failure?.cause ?? own.cause,
+      failing: failure && { requests: failure.requests, failures: failure.failures },
+      rate: rates.get(host),
+      queued: backlog.get(host) ?? 0,
+      breaker: breakers.find((each) => each.host === host)?.breaker ?? 'closed',
+    };
   });
-  return {
-    ...traffic,
-    allowed: standing.map(({ allowed }) => allowed),
-    breakers: standing.map(({ state }) => state),
-    breaker: pace.breaker,
-    pace: tellPace(pace),
-  };
-}
+  return { total: first.length + rest.total, rows };
+});

@@ -1,20 +1,11 @@
 import type { Backlogs } from '../../frontier/queues/backlogs.ts';
 import { estimate } from '../../frontier/scheduler/estimate.ts';
 import type { Outlook } from '../page/wire.ts';
+import { inJob, sharedRoute } from '../route.ts';
 import type { Crawl } from './crawl.ts';
 import { IN_JOB } from './traffic.ts';
 
-/** The URLs that wait on each host, for one job or all. */
-export function backlogByHost(backlogs: Backlogs, job: string): Map<string, number> {
-  const byHost = new Map<string, number>();
-  for (const [name, hosts] of backlogs) {
-    if (job && name !== job) continue;
-    for (const { host, urls } of hosts) byHost.set(host, (byHost.get(host) ?? 0) + urls);
-  }
-  return byHost;
-}
-
-export async function readOutlook(crawl: Crawl, backlogs: Backlogs, job: string): Promise<Outlook> {
+async function readOutlook(crawl: Crawl, backlogs: Backlogs, job: string): Promise<Outlook> {
   const { warehouse, frontier, jobs, settings } = crawl;
   const [{ counters }, completion] = await Promise.all([
     frontier.totals(),
@@ -35,3 +26,7 @@ export async function readOutlook(crawl: Crawl, backlogs: Backlogs, job: string)
     .sort((a, b) => b.seconds - a.seconds);
   return { slowest, completion };
 }
+
+export const outlookRoute = sharedRoute(inJob, async (figures, { job }) =>
+  readOutlook(figures.crawl, await figures.backlogs(), job),
+);

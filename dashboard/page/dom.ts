@@ -16,18 +16,46 @@ export function el(tag: string, className: string, ...children: Child[]): HTMLEl
   return element;
 }
 
-/** Leaves the page alone if nothing has changed or its text is being selected, and keeps the keyboard's place. */
-export function show(id: string, ...children: Child[]): void {
-  const target = byId(id);
+/** A place that `show` fills later. */
+export function part(id: string, className = ''): HTMLElement {
+  return Object.assign(el('div', className), { id });
+}
+
+export const card = (className: string, ...children: Child[]): HTMLElement =>
+  el('section', `card ${className}`, ...children);
+
+export const heading = (title: string, note = ''): HTMLElement => el('h2', '', `${title} `, el('small', '', note));
+
+export const searchBox = (id: string, ariaLabel: string, placeholder: string): HTMLInputElement =>
+  Object.assign(document.createElement('input'), { id, type: 'search', ariaLabel, placeholder });
+
+/** `choices` are the labels, by value. */
+export function menu(id: string, ariaLabel: string, choices: Record<string, string>): HTMLSelectElement {
+  const select = Object.assign(document.createElement('select'), { id, ariaLabel });
+  select.append(...Object.entries(choices).map(([value, label]) => new Option(label, value)));
+  return select;
+}
+
+const controlsIn = (holder: HTMLElement) => [...holder.querySelectorAll<HTMLElement>('a[href], button')];
+/** What tells a control from the others, even if the figure on it has changed. */
+const keyOf = ({ dataset, textContent }: HTMLElement) => dataset.key ?? textContent;
+
+/**
+ * Leaves the page alone if nothing has changed or its text is being selected. The keyboard stays on its control, or if
+ * that has gone, on the one in its place.
+ */
+export function show(target: HTMLElement, ...children: Child[]): void {
   const draft = target.cloneNode() as HTMLElement;
   draft.append(...present(children));
   const selection = getSelection();
   if (draft.isEqualNode(target) || (selection?.isCollapsed === false && target.contains(selection.anchorNode))) return;
-  const focused = target.contains(document.activeElement) ? document.activeElement?.textContent : undefined;
+  const before = controlsIn(target);
+  const focused = before.find((control) => control === document.activeElement);
   target.replaceChildren(...draft.childNodes);
-  [...target.querySelectorAll('button')]
-    .find(({ textContent }) => textContent === focused)
-    ?.focus({ preventScroll: true });
+  if (!focused) return;
+  const after = controlsIn(target);
+  const same = after.find((control) => keyOf(control) === keyOf(focused));
+  (same ?? after[before.indexOf(focused)] ?? after.at(-1))?.focus({ preventScroll: true });
 }
 
 export function button(label: string, className: string, onClick: () => void, isPressed?: boolean): HTMLElement {
@@ -45,14 +73,18 @@ export function bar(tone: string, side: 'width' | 'height', share: number): HTML
   return element;
 }
 
-/** A `long` column is cut to fit. */
-export type Column<Row> = [heading: string, kind: '' | 'number' | 'long', cell: (row: Row) => Child];
+/** A `long` column is cut to fit. A `name` is what its row is known by, and can be read however narrow the window. */
+export type Column<Row> = [
+  heading: string,
+  kind: '' | 'number' | 'long' | 'name' | 'long name',
+  cell: (row: Row) => Child,
+];
 
 export function table<Row>(rows: Row[], ifEmpty: string, columns: Column<Row>[]): HTMLElement {
   if (rows.length === 0) return el('p', 'quiet', ifEmpty);
   function cellOf(row: Row, [, kind, cell]: Column<Row>): HTMLElement {
     const element = el('td', kind, cell(row));
-    if (kind === 'long') element.title = element.textContent ?? '';
+    if (kind.startsWith('long')) element.title = element.textContent ?? '';
     return element;
   }
   return el(

@@ -15,10 +15,24 @@ export function duration(seconds: number): string {
   return seconds < 172_800 ? `${(seconds / 3600).toFixed(1)} h` : `${(seconds / 86_400).toFixed(1)} days`;
 }
 
+/** The server writes the times in its sentences for this zone. */
+export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Local time, with the date unless it is today's. Swedish writes both as ISO 8601 does. */
 export function clock(at: number): string {
   const date = new Date(at);
-  const time = date.toLocaleTimeString([], { hourCycle: 'h23' });
-  return date.toDateString() === new Date().toDateString() ? time : `${date.toLocaleDateString()} ${time}`;
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString('sv-SE')
+    : date.toLocaleString('sv-SE');
+}
+
+/** As a browser's address bar shows it. Marks that cannot be seen stay encoded. */
+export function readableUrl(url: string): string {
+  try {
+    return decodeURI(url).replace(/[\p{C}\p{Z}]/gu, encodeURIComponent);
+  } catch {
+    return url;
+  }
 }
 
 export const sum = <Row>(rows: Row[], pick: (row: Row) => number): number =>

@@ -1,73 +1,61 @@
-import { badge, button, byId, show, table } from './dom.ts';
-import { clock } from './format.ts';
-import { afterTyping, dimming, follow } from './server.ts';
-import { openStory } from './story.ts';
-import type { PageRow, Pages, PagesTab } from './wire.ts';
+import { bind, type Change, choiceOf, go, inJob, link, param } from './address.ts';
+import { badge, button, card, el, part, searchBox, show, table } from './dom.ts';
+import { clock, readableUrl } from './format.ts';
+import { follow } from './server.ts';
+import { storyOf } from './story.ts';
+import type { Pages, PagesTab } from './wire.ts';
 
-const TABS: Record<PagesTab, [name: string, summary: string, label: string]> = {
-  kept: ['Kept', 'Title', 'Language'],
-  held: ['Held for review', 'Doubt', 'Verdict'],
-  dropped: ['Dropped', 'Detail', 'Verdict'],
-  dead: ['Dead letters', 'Detail', 'Reason'],
-};
-
+const TABS = { all: 'All', kept: 'Kept', held: 'Held for review', dropped: 'Dropped', dead: 'Dead letters' };
 const TAB_BY_VERDICT: Record<string, PagesTab> = { failed: 'dead', review: 'held' };
+const LAST_PAGE = 999;
 
-/** The browser of pages. `showVerdict` turns it to those that one rule dropped. */
-export function followPages(jobOf: () => string): { restart(): void; showVerdict(verdict: string): void } {
-  const search = byId<HTMLInputElement>('page-search');
-  const [newer, older] = [byId<HTMLButtonElement>('newer'), byId<HTMLButtonElement>('older')];
-  const view = { tab: 'kept' as PagesTab, label: '', page: 0 };
+const tabNow = () => choiceOf('tab', Object.keys(TABS));
+const pageNow = () => Math.min(LAST_PAGE, Math.max(0, Math.trunc(Number(param('page'))) || 0));
 
-  function turnTo(change: Partial<typeof view>): void {
-    Object.assign(view, { page: 0 }, change);
-    refresh();
-  }
+/** The address of the pages that got one verdict. */
+export function pagesWith(verdict: string): Change {
+  const tab = TAB_BY_VERDICT[verdict];
+  return { view: 'pages', tab: tab ?? 'dropped', label: tab ? '' : verdict, search: '', page: '' };
+}
 
-  function draw({ rows, hasMore }: Pages): void {
-    const { tab, label, page } = view;
-    const [, summaryHeading, labelHeading] = TABS[tab];
-    const open = ({ url, job, id }: PageRow) => openStory(url, job, { shelf: tab, job, id });
-    newer.disabled = page === 0;
-    older.disabled = !hasMore;
+export function mountPages(root: HTMLElement): void {
+  const [tabs, list, note] = [part('page-tabs', 'tabs'), part('pages', 'across'), part('page-note', 'quiet')];
+  const search = searchBox('page-search', 'Search pages', 'Words, a title, a URL or a verdict');
+  const turn = (by: number) => () => go({ page: String(pageNow() + by || '') });
+  const [newer, older] = [button('Newer', '', turn(-1)), button('Older', '', turn(1))];
+  const section = card('wide', el('div', 'bar', search, tabs, el('div', 'push tabs', newer, older)), note, list);
+  root.append(section);
+
+  function draw({ rows, hasMore, isPartial }: Pages): void {
+    newer.toggleAttribute('disabled', pageNow() === 0);
+    older.toggleAttribute('disabled', !hasMore || pageNow() === LAST_PAGE);
     show(
-      'page-tabs',
-      ...(Object.keys(TABS) as PagesTab[]).map((each) =>
-        button(TABS[each][0], '', () => turnTo({ tab: each, label: '' }), each === tab),
-      ),
-      label !== '' && button(`${label} ×`, '', () => turnTo({ label: '' }), true),
+      tabs,
+      ...Object.entries(TABS).map(([tab, name]) => link(name, 'tab', { tab, label: '', page: '' }, tab === tabNow())),
+      param('label') !== '' && link(`${param('label')} ×`, 'tab', { label: '', page: '' }, true),
     );
+    show(note, isPartial && 'These match by URL, title or verdict. The texts are still being searched.');
     show(
-      'pages',
-      table(rows, 'No page to show.', [
-        ['URL', 'long', (row) => button(row.url || '(no URL)', 'link', () => open(row))],
-        [summaryHeading, 'long', ({ summary }) => summary],
-        [labelHeading, '', (row) => badge(tab === 'dead' ? 'failed' : tab, row.label)],
+      list,
+      table(rows, isPartial ? '' : 'No page to show.', [
+        ['URL', 'long name', (row) => link(readableUrl(row.url) || '(no URL)', 'link', storyOf(row.url, row))],
+        ['Title', 'long', ({ title }) => title],
+        [
+          'Verdict',
+          '',
+          ({ shelf, label }) => badge(shelf === 'dead' ? 'failed' : shelf, shelf === 'kept' ? `kept, ${label}` : label),
+        ],
+        ['Why', 'long', ({ reason }) => reason],
         ['Time', 'number', ({ at }) => clock(at)],
       ]),
     );
   }
 
-  const query = () => ({
-    shelf: view.tab,
-    label: view.label,
-    page: String(view.page),
-    job: jobOf(),
-    search: search.value.trim(),
-  });
-  const refresh = follow('pages', query, draw, dimming(search));
-  search.addEventListener(
-    'input',
-    afterTyping(() => turnTo({})),
-  );
-  newer.addEventListener('click', () => turnTo({ page: Math.max(0, view.page - 1) }));
-  older.addEventListener('click', () => turnTo({ page: view.page + 1 }));
-  return {
-    restart: () => turnTo({}),
-    showVerdict(verdict) {
-      const tab = TAB_BY_VERDICT[verdict];
-      turnTo(tab ? { tab, label: '' } : { tab: 'dropped', label: verdict });
-      byId('browser').scrollIntoView({ behavior: 'smooth' });
-    },
+  const query = () => {
+    const place = { shelf: tabNow(), label: param('label'), page: String(pageNow()) };
+    return { ...inJob(), ...place, search: param('search').trim() };
   };
+  // A search is one over all pages, whichever tab it is typed in.
+  bind(search, 'search', { tab: '', label: '', page: '' });
+  follow('pages', query, draw, section);
 }

@@ -1,27 +1,39 @@
+import { type Change, go, onAddress, param } from './address.ts';
 import { byId, el } from './dom.ts';
-import { ask, type Query } from './server.ts';
+import { ZONE } from './format.ts';
+import { ask, describeFailure } from './server.ts';
 
-let turn = 0;
+/** The address of the dialog on a URL or a host. With a page's `job` and `id`, it also shows that page's text. */
+export const storyOf = (target: string, { job = '', id = '' } = {}): Change => ({ open: target, of: job, id });
 
-/** Opens what `weir explain` says of a URL or a host, and under it the text of the page that `textQuery` names. */
-export async function openStory(target: string, job: string, textQuery?: Query): Promise<void> {
-  const own = ++turn;
-  const holder = byId('story');
-  holder.replaceChildren(el('p', 'quiet', 'Looking it up'));
-  byId<HTMLDialogElement>('detail').showModal();
-  try {
-    const [stories, page] = await Promise.all([
-      target ? ask('explain', { target, job }) : [],
-      textQuery && ask('text', textQuery),
-    ]);
-    if (own !== turn) return;
-    holder.replaceChildren(
-      ...stories.map((lines) =>
-        el('dl', '', ...lines.flatMap(([label, text]) => [el('dt', '', label), el('dd', '', text)])),
-      ),
-      page?.text ? el('pre', '', page.text) : '',
-    );
-  } catch (error) {
-    if (own === turn) holder.replaceChildren(error instanceof Error ? error.message : String(error));
-  }
+async function readStory(): Promise<HTMLElement[]> {
+  const [target, id, job] = [param('open'), param('id'), param('of', param('job'))];
+  const [stories, page] = await Promise.all([
+    target ? ask('explain', { target, job, zone: ZONE }).catch((error) => [[['Error', describeFailure(error)]]]) : [],
+    id ? ask('text', { shelf: 'all', job, id }).catch((error) => ({ text: describeFailure(error) })) : undefined,
+  ]);
+  return [
+    ...stories.map((lines) =>
+      el('dl', '', ...lines.flatMap(([label, text]) => [el('dt', '', label), el('dd', '', text)])),
+    ),
+    ...(page?.text ? [el('pre', '', page.text)] : []),
+  ];
+}
+
+/** Keeps the dialog open on what the address names: what `weir explain` says of it, and under that its text. */
+export function followStory(): void {
+  const [dialog, holder] = [byId<HTMLDialogElement>('detail'), byId('story')];
+  const wanted = () => (param('open') || param('id')) && JSON.stringify([param('open'), param('id'), param('of')]);
+  let shown = '';
+  dialog.addEventListener('close', () => dialog.open || (wanted() && go(storyOf(''))));
+  onAddress(async () => {
+    const own = wanted();
+    if (own === shown) return;
+    shown = own;
+    if (!own) return dialog.close();
+    holder.replaceChildren(el('p', 'quiet', 'Looking it up'));
+    dialog.showModal();
+    const parts = await readStory();
+    if (own === shown) holder.replaceChildren(...parts);
+  });
 }

@@ -7,16 +7,65 @@ export interface Health {
   notes: string[];
 }
 
+export interface AlertRow {
+  name: string;
+  subject: string;
+  message: string;
+  started_at: number;
+  ended_at: number | null;
+}
+
+export interface JobRow {
+  job: string;
+  state: string;
+  fetched: number;
+  failed: number;
+  queued: number;
+  retrying: number;
+  revisiting: number;
+}
+
+/** The figures of runtime/account.ts, for the chosen job or for all. */
+export interface Tally {
+  /** How long ago they were read. */
+  ageMs: number;
+  fetched: number;
+  failed: number;
+  /** The known URLs that wait, and how many of them the page limits allow. */
+  queued: number;
+  toFetch: number;
+  jobs: JobRow[];
+  timeLeft?: { seconds: number; why: string };
+  /** The worst few of the `failingHosts`. Each story begins with its host's name. */
+  failing: { host: string; story: string }[];
+  failingHosts: number;
+  /** Those that are firing. */
+  alerts: AlertRow[];
+}
+
+export interface Account extends Health {
+  state: string;
+  advice?: string;
+  /** Absent while the server starts. In an outage it is the last that could be read. */
+  tally?: Tally;
+  jobNames: string[];
+  /** The server is ending, and waits only until the page has asked for its final figures and left. */
+  isFinal: boolean;
+  /** The command that serves the same crawl after that. */
+  comeBack: string;
+}
+
 export interface Fleet {
-  alerts: { name: string; subject: string; message: string; started_at: number; ended_at: number | null }[];
-  jobs: {
+  alerts: AlertRow[];
+  jobs: JobRow[];
+  /** Newest first. `outcome` is the `ending` in words. */
+  runs: {
     job: string;
-    state: string;
-    fetched: number;
-    failed: number;
-    queued: number;
-    retrying: number;
-    revisiting: number;
+    started_at: number;
+    ended_at: number | null;
+    ending: string | null;
+    outcome: string;
+    detail: string;
   }[];
   lags: { stage: string; topic: string; end: number; lag: number }[];
   workers: {
@@ -63,6 +112,12 @@ export interface HostRow {
   requests: number;
   failures: number;
   medianLatencyMs: number;
+  /** The commonest reason for its failures. */
+  cause: string;
+  /** Set while it fails, to the counts of its latest requests, however old they are. */
+  failing?: { requests: number; failures: number };
+  /** The requests a second that it really gets, while a worker has URLs for it. */
+  rate?: number;
   queued: number;
   breaker: string;
 }
@@ -98,6 +153,7 @@ export interface Pool {
 }
 
 export interface PageRow {
+  shelf: PagesTab;
   job: string;
   id: string;
   url: string;
@@ -105,18 +161,25 @@ export interface PageRow {
   summary: string;
   /** A document's language, or the verdict or the reason. */
   label: string;
+  title: string;
+  /** Why it was not kept, in a sentence. */
+  reason: string;
   at: number;
 }
 
 export interface Pages {
   rows: PageRow[];
   hasMore: boolean;
+  /** The texts are still being searched, and a later answer will have what they gave. */
+  isPartial: boolean;
 }
 
 export type PagesTab = 'kept' | 'held' | 'dropped' | 'dead';
 
 /** By path under `/api/`. */
 export interface Answers {
+  account: Account;
+  leave: null;
   health: Health;
   fleet: Fleet;
   traffic: Traffic;

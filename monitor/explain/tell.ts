@@ -1,6 +1,8 @@
 import { classOf } from '../../schemas/verdicts.ts';
+import { type Clock, utcClock } from './clock.ts';
 import type { Pace } from './host-pace.ts';
 import type { HostStory } from './host-story.ts';
+import { reasonOf } from './reason.ts';
 import { tellRendering } from './tell-rendering.ts';
 import type { UrlStory } from './url-story.ts';
 
@@ -20,15 +22,16 @@ const STATES: Record<string, string> = {
 };
 
 const short = (value: number): number => Number(value.toPrecision(3));
-const clock = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`;
 const joined = (...parts: unknown[]): string => parts.filter(Boolean).join(', ');
 const tally = (counts: Record<string, number>): string =>
   joined(...Object.entries(counts).map(([name, count]) => `${count} ${name}`));
 
-export const tellPace = ({ rate, reason }: Pace): string =>
-  rate === 0 ? `no requests: ${reason}` : `${short(rate)} requests a second: ${reason}`;
+export function tellPace({ rate, reason }: Pace, clock: Clock): string {
+  const why = reason.replace(/(?<=until )\S+Z$/, clock);
+  return rate === 0 ? `no requests: ${why}` : `${short(rate)} requests a second: ${why}`;
+}
 
-function whereFound({ origin, redirectedFrom }: UrlStory): string | undefined {
+function whereFound({ origin, redirectedFrom }: UrlStory, clock: Clock): string | undefined {
   if (!origin) return redirectedFrom && `by a redirect from ${redirectedFrom}`;
   const { parent, anchor, depth, seed, foundAt } = origin;
   const place = parent
@@ -44,7 +47,7 @@ function tellState({ state, limit }: UrlStory): string {
   return STATES[state] ?? (classOf(state) === 'dropped' ? `dropped: ${state}` : state);
 }
 
-function tellUrl(story: UrlStory): [string, string | undefined][] {
+function tellUrl(story: UrlStory, clock: Clock): [string, string | undefined][] {
   const { state, robots, verdict, document, deadLetter, minPriority } = story;
   const isWaiting = state === 'queued' || state === 'retrying';
   return [
@@ -53,7 +56,7 @@ function tellUrl(story: UrlStory): [string, string | undefined][] {
     ['State', tellState(story)],
     ['Forgotten', story.forgottenAs && `by weir forget ${story.forgottenAs}`],
     ['Held back', isWaiting && minPriority !== undefined ? `its priority is under minPriority ${minPriority}` : ''],
-    ['Found', whereFound(story)],
+    ['Found', whereFound(story, clock)],
     ['Scope', story.outOfScope ? `out of scope: ${story.outOfScope}` : 'in scope'],
     [
       'robots.txt',
@@ -73,15 +76,7 @@ function tellUrl(story: UrlStory): [string, string | undefined][] {
       ];
     }),
     ['Rendering', tellRendering(story)],
-    [
-      'Verdict',
-      verdict &&
-        joined(
-          verdict.verdict,
-          verdict.value !== null && `measured ${short(verdict.value)}`,
-          !story.duplicateOf && verdict.detail,
-        ),
-    ],
+    ['Verdict', verdict && `${verdict.verdict}. ${reasonOf(verdict)}`],
     ['Duplicates', story.duplicateOf],
     [
       'Document',
@@ -89,15 +84,19 @@ function tellUrl(story: UrlStory): [string, string | undefined][] {
     ],
     ...story.copies.map((copy): Line => ['Repeated by', copy]),
     ['Dead letter', deadLetter && `from the ${deadLetter.stage} stage. See weir retry --cause ${deadLetter.reason}`],
-    ['Host', isWaiting ? tellPace(story.pace) : ''],
+    ['Host', isWaiting ? tellPace(story.pace, clock) : ''],
   ];
 }
 
-const tellHost = ({ host, pace, queued, requests, failures, verdicts, forgottenAs }: HostStory) =>
+const tellHost = (
+  { host, pace, realRate, queued, requests, failures, verdicts, forgottenAs }: HostStory,
+  clock: Clock,
+) =>
   [
     ['Host', host],
     ['Forgotten', forgottenAs && `by weir forget ${forgottenAs}`],
-    ['Rate', tellPace(pace)],
+    ['Rate', tellPace(pace, clock)],
+    ['Real rate', realRate === undefined ? '' : `${short(realRate)} requests a second`],
     ['Breaker', pace.breaker],
     ['Queued', String(queued)],
     ['Requests', String(requests)],
@@ -106,5 +105,7 @@ const tellHost = ({ host, pace, queued, requests, failures, verdicts, forgottenA
   ] satisfies [string, string | undefined][];
 
 /** An explanation as lines of text. They can quote a site, so the caller must escape them. */
-export const tell = (story: UrlStory | HostStory): Line[] =>
-  (story.kind === 'url' ? tellUrl(story) : tellHost(story)).filter((line): line is Line => Boolean(line[1]));
+export const tell = (story: UrlStory | HostStory, clock = utcClock): Line[] =>
+  (story.kind === 'url' ? tellUrl(story, clock) : tellHost(story, clock)).filter((line): line is Line =>
+    Boolean(line[1]),
+  );

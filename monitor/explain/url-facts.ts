@@ -2,6 +2,7 @@ import type { Warehouse } from '../../backends/warehouse.ts';
 import type { Render } from '../../schemas/records/render.ts';
 import { hostOf } from '../../support/hosts.ts';
 import { documentId } from '../../urls/identity.ts';
+import { originalIdOf } from './reason.ts';
 
 const MAX_ATTEMPTS = 50;
 const MAX_COPIES = 10;
@@ -50,8 +51,9 @@ export async function urlFacts(warehouse: Warehouse, job: string, url: string): 
       parameters,
     ),
   ]);
-  const [original] = verdict?.verdict.endsWith('duplicate')
-    ? await warehouse.select<{ url: string }>(`SELECT url FROM verdicts WHERE ${byId}`, { job, id: verdict.detail })
+  const originalId = verdict && originalIdOf(verdict);
+  const [original] = originalId
+    ? await warehouse.select<{ url: string }>(`SELECT url FROM verdicts WHERE ${byId}`, { job, id: originalId })
     : [];
   return {
     origin,

@@ -44,12 +44,11 @@ export async function readFacts(
   const { records, frontier, warehouse, jobs } = sources;
   await jobs.refresh();
   const { workers, runs } = await readRuns(sources, now);
-  const since = workers.length > 0 ? Math.min(...workers.map(({ started_at }) => started_at)) : undefined;
   const [progress, { counters }, alerts, { queuesOf, ...hosts }] = await Promise.all([
     readProgress(graph, sources),
     frontier.totals(),
     records.readTable(topics.alerts),
-    readHostFacts(sources, job, since, now),
+    readHostFacts(sources, job, workers, now),
   ]);
   const own = progress.jobs.filter((each) => !job || each.job === job);
   // Records do not say whose they are. While another job has work, they are taken for that one's.

@@ -5,6 +5,7 @@ import { partitionOfHost } from '../../monitor/explain/host-pace.ts';
 import { readFailures } from '../../monitor/failing-hosts.ts';
 import { readDecidedRates, readOverallRate, readRealRates } from '../../monitor/host-rates.ts';
 import type { Sources } from '../../monitor/sources.ts';
+import type { Heartbeat } from '../../schemas/records/heartbeat.ts';
 import type { FailingHost, HostQueue } from './facts.ts';
 
 /** Only the longest queues are looked into. The other hosts are taken to go at their `maxRate`. */
@@ -35,11 +36,11 @@ async function readNotes(sources: Sources, hosts: string[]): Promise<Map<string,
   return notes;
 }
 
-/** `since` is when the running workers started, and undefined if there are none. `job` is empty for all jobs. */
+/** `workers` are the live ones. `job` is empty for all jobs. */
 export async function readHostFacts(
   sources: Sources,
   job: string,
-  since: number | undefined,
+  workers: Heartbeat[],
   now: number,
 ): Promise<HostFacts> {
   const { warehouse, frontier, records, settings } = sources;
@@ -50,12 +51,12 @@ export async function readHostFacts(
   const queued = backlogByHost(backlogs, job);
   const longest = [...queued].sort((a, b) => b[1] - a[1]).slice(0, MEASURED_HOSTS);
   const hosts = [...new Set([...longest.map(([host]) => host), ...failures.map(({ host }) => host)])];
-  const isMoving = since !== undefined && queued.size > 0;
+  const isMoving = workers.length > 0 && queued.size > 0;
   const [notes, real, decided, rate] = await Promise.all([
     readNotes(sources, hosts),
-    isMoving ? readRealRates(warehouse, hosts, since, now) : undefined,
+    isMoving ? readRealRates(warehouse, hosts, workers, now) : undefined,
     isMoving ? readDecidedRates(warehouse, hosts, now) : undefined,
-    isMoving && queued.size > MEASURED_HOSTS ? readOverallRate(warehouse, job, since, now) : undefined,
+    isMoving && queued.size > MEASURED_HOSTS ? readOverallRate(warehouse, job, workers, now) : undefined,
   ]);
   const heldUntilOf = (host: string) =>
     Math.max(notes.get(host)?.heldUntil ?? 0, notes.get(host)?.breaker?.open?.until ?? 0);

@@ -1,7 +1,7 @@
 import { HEARTBEAT_MS } from '../../schemas/records/heartbeat.ts';
 import { counted, formatDuration } from '../../support/format.ts';
 import type { JobProgress } from '../progress.ts';
-import type { PastRun } from '../runs.ts';
+import { describeEnding, type PastRun } from '../runs.ts';
 import type { Facts } from './facts.ts';
 
 /** A worker that has missed this many heartbeats is not yet taken for dead, but its figures no longer move. */
@@ -57,6 +57,8 @@ const has = ({ jobs }: Facts, state: JobProgress['state']) => jobs.some((job) =>
 const hasRecordsWaiting = ({ lags }: Facts) => lags.some(({ lag }) => lag > 0);
 const urlsLeft = (facts: Facts) => total(facts, ({ queued, retrying }) => queued + retrying);
 const withQueue = (facts: Facts) => (urlsLeft(facts) > 0 ? `, with ${counted(urlsLeft(facts), 'URL')} queued` : '');
+const endedAs = (ending: NonNullable<PastRun['ending']>, level: Standing['level'], facts: Facts, advice: string) =>
+  say(ending, level, describeEnding({ ending }) + withQueue(facts), advice);
 const isNew = (facts: Facts) => total(facts, ({ fetched, failed }) => fetched + failed) === 0 && !facts.whyNothing;
 
 function hostsThat(failing: Facts['failing'], verb: [one: string, several: string]): string {
@@ -124,16 +126,19 @@ function cutShort(facts: Facts): Standing | undefined {
   const resume = run?.job
     ? 'Run the same command again to resume.'
     : 'Start a worker with weir run, or run weir crawl.';
-  const left = withQueue(facts);
   switch (run?.ending) {
     case 'interrupted':
-      return say('interrupted', 'idle', `Interrupted${left}`, resume);
     case 'time-limit':
-      return say('time-limit', 'idle', `Stopped at its time limit${left}`, resume);
+      return endedAs(run.ending, 'idle', facts, resume);
     case 'killed':
-      return say('killed', 'trouble', `Killed, or cut off without a word${left}`, `Nothing is lost. ${resume}`);
+      return endedAs('killed', 'trouble', facts, `Nothing is lost. ${resume}`);
     case 'crashed':
-      return say('crashed', 'trouble', `Ended by an error${left}: ${run.detail.replace(/\.$/, '')}`, resume);
+      return say(
+        'crashed',
+        'trouble',
+        `${describeEnding(run)}${withQueue(facts)}: ${run.detail.replace(/\.$/, '')}`,
+        resume,
+      );
   }
   if (!isWorkLeft) return undefined;
   const waiting = unfinished.length > 0 ? 'URLs' : 'records';
@@ -142,12 +147,9 @@ function cutShort(facts: Facts): Standing | undefined {
 
 function atRest(facts: Facts): Standing {
   const { jobs, failing, whyNothing } = facts;
-  const left = withQueue(facts);
-  if (has(facts, 'paused')) return say('paused', 'idle', `Paused${left}`, 'weir resume lets it go on.');
-  if (has(facts, 'held'))
-    return say('held', 'idle', `Waiting for hosts that ask for a long delay${left}`, 'Run it again after that.');
-  if (has(facts, 'limited'))
-    return say('page-limit', 'idle', `Stopped at its page limit${left}`, 'Raise the limit to go on.');
+  if (has(facts, 'paused')) return endedAs('paused', 'idle', facts, 'weir resume lets it go on.');
+  if (has(facts, 'held')) return endedAs('held', 'idle', facts, 'Run it again after that.');
+  if (has(facts, 'limited')) return endedAs('page-limit', 'idle', facts, 'Raise the limit to go on.');
   if (has(facts, 'scheduled')) return say('scheduled', 'idle', 'Waiting for its next scheduled run');
   if (jobs.length === 0 || isNew(facts)) return say('empty', 'idle', 'Nothing has been crawled yet');
 

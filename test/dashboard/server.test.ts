@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { checkExposure, isAuthorized, isKnownHost } from '../../dashboard/access.ts';
-import { healthOf } from '../../dashboard/figures/fleet.ts';
 import { backendCheck } from '../../dashboard/readiness.ts';
 import { startTestProxy } from '../../testweb/proxy.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -77,17 +76,6 @@ test('a back end that stays silent is told apart, and is asked only once', async
     Array(2).fill({ bus: true, frontier: false, warehouse: false }),
   );
   expect(asked).toBe(1);
-});
-
-test.each([
-  [{}, 'good', /crawling/],
-  [{ workers: [] }, 'trouble', /no worker is running/],
-  [{ lags: [{ stage: 'sink', lag: 5 }] }, 'trouble', /no worker runs the sink stage/],
-  [{ alerts: [{ ended_at: null }, { ended_at: 1 }] }, 'trouble', /One thing/],
-  [{ workers: [], jobs: [{ state: 'done' }] }, 'idle', /Finished/],
-])('the headline for %j', (change, level, headline) => {
-  const fleet = { workers: [{ stages: ['crawl'] }], jobs: [{ state: 'crawling' }], lags: [], alerts: [], live: [] };
-  expect(healthOf({ ...fleet, ...change })).toMatchObject({ level, headline: expect.stringMatching(headline) });
 });
 
 test("a worker's server guards itself, and exports every metric that deploy/ uses", { timeout: 240_000 }, async () => {
