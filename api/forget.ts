@@ -75,7 +75,7 @@ async function remove(entry: ForgetEntry, session: Session, dryRun: boolean): Pr
     `INSERT INTO verdicts_rows (id, job, url, host, verdict, detail, decided_at)
      SELECT id, job, url, host, 'forgotten', {detail:String}, greatest(now64(3), decided_at) FROM verdicts WHERE ${where}`,
     `DELETE FROM verdicts_rows WHERE ${where} AND verdict != 'forgotten'`,
-    ...['corpus_rows', 'items_rows', 'page_links_rows', 'dead_letters_rows'].map(
+    ...['corpus_rows', 'items_rows', 'page_links_rows', 'dead_letters_rows', 'reviews_rows'].map(
       (table) => `DELETE FROM ${table} WHERE ${where}`,
     ),
   ];

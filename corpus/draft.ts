@@ -23,13 +23,12 @@ export const draftToJson = (draft: Draft): string =>
     passages: draft.passages.toString('hex'),
   });
 
-/** Publishing the result to `documents` accepts the page. */
 export function draftFromJson(json: string): Draft {
   const draft = JSON.parse(json);
   // Format 1 held pages with no scores. The curate stage gives them theirs.
   const document = { scores: {}, token_count: 0, ...draft.document };
   const [fingerprints, passages] = [draft.fingerprints, draft.passages ?? ''].map((hex) => Buffer.from(hex, 'hex'));
-  return { ...draft, document, fingerprints, passages, is_accepted: true };
+  return { is_accepted: false, is_restored: false, ...draft, document, fingerprints, passages };
 }
 
 /** The column `page` of `verdicts`. The text has a column of its own. */

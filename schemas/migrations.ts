@@ -13,6 +13,7 @@ import { pageLinkTables } from './migrations/012-page-links.ts';
 import { spilledClaimsTable } from './migrations/013-spilled-claims.ts';
 import { renderTables } from './migrations/014-renders.ts';
 import { resultTables } from './migrations/015-results.ts';
+import { reviewTables } from './migrations/016-reviews.ts';
 
 export interface Migration {
   version: number;
@@ -38,4 +39,5 @@ export const migrations: Migration[] = [
   { version: 13, name: 'spilled-claims', statements: spilledClaimsTable },
   { version: 14, name: 'renders', statements: renderTables },
   { version: 15, name: 'results', statements: resultTables },
+  { version: 16, name: 'reviews', statements: reviewTables },
 ];

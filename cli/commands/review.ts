@@ -8,8 +8,9 @@ import { print, terminal } from '../terminal.ts';
 
 const LISTED = 100;
 const TITLE_WIDTH = 50;
+const DONE = { accept: 'Accepted', reject: 'Rejected', undo: 'Undid the decision on' };
 
-type Action = 'list' | 'show' | 'accept' | 'reject';
+type Action = 'list' | 'show' | 'accept' | 'reject' | 'undo';
 type ReviewFlags = Flags & { host?: string; rule?: string; all?: boolean; json?: boolean };
 
 const measured = ({ value }: HeldPage): string => (value === null ? '-' : String(Number(value.toPrecision(3))));
@@ -43,14 +44,15 @@ async function runReview(
   const decided = await review(action, options);
   if (action === 'accept' && (await heldPages({ ...options, limit: 1 })).length > 0)
     terminal.log.info('Block pages have no text to accept. To fetch them again: weir retry --cause block-page');
-  else if (decided === 0 && urls.length > 0) throw new WeirError('no such page is held for review');
-  print(`${action === 'accept' ? 'Accepted' : 'Rejected'} ${counted(decided, 'page')}.`);
+  else if (decided === 0 && urls.length > 0)
+    throw new WeirError(action === 'undo' ? 'no such page has a decision to undo' : 'no such page is held for review');
+  print(`${DONE[action]} ${counted(decided, 'page')}.`);
 }
 
 export function reviewCommand(program: Command): void {
   withCommonOptions(program.command('review'))
-    .description('list, show, accept or reject the pages that a filter was unsure of')
-    .addArgument(new Argument('[action]').choices(['list', 'show', 'accept', 'reject']).default('list'))
+    .description('list, show, accept or reject the pages that a filter was unsure of, or undo a decision')
+    .addArgument(new Argument('[action]').choices(['list', 'show', 'accept', 'reject', 'undo']).default('list'))
     .argument('[url...]')
     .option('--host <host>', 'those of this host, or of *.example.org')
     .option('--rule <rule>', 'those that this rule held, such as too-short')

@@ -11,6 +11,7 @@ const VERDICT_OF: Record<Status, VerdictName> = {
   repeat: 'repeat',
   deleted: 'gone',
   forgotten: 'forgotten',
+  rejected: 'rejected',
 };
 
 /** What a decision means for the seed that brought the draft. If a later fetch has been decided, that one holds. */

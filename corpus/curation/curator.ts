@@ -18,6 +18,7 @@ import {
   HOLDS_NOTHING,
   heldBy,
   isWithdrawnBy,
+  NO_FINGERPRINTS,
   type Status,
   UNRECORDED,
 } from './document-state.ts';
@@ -25,7 +26,7 @@ import { isDraft, ownerOf, timeOf, type Version } from './version.ts';
 
 export interface Decision extends Pick<Outcome, 'conflict' | 'repeat' | 'affected'> {
   version: Version;
-  /** A later fetch has been dealt with already, so this one is neither kept nor given a verdict. */
+  /** A later fetch has been dealt with already, or a person has rejected this text, so this one is neither kept nor given a verdict. */
   isOutdated: boolean;
   /** What the document is now. Undefined if the URL has never given one. */
   status?: Status;
@@ -56,6 +57,13 @@ const isStored = (next: Document, stored: Document): boolean =>
     stamped(stored, Date.parse(stored.fetched_at)),
   );
 
+/** A later fetch that finds the same text does not overturn a rejection. Only another decision does. */
+function isStillRejected(version: Version, last: DocumentState): boolean {
+  if (last.status !== 'rejected' || !isDraft(version) || version.is_accepted || version.is_restored) return false;
+  const [exactText] = splitFingerprints(version.fingerprints);
+  return exactText !== undefined && exactText === splitFingerprints(last.fingerprints)[0];
+}
+
 /** Keeps, replaces and withdraws documents, and drops duplicates and repeats. document-state.ts has the idea. */
 export class Curator {
   readonly #claims: Claims;
@@ -85,7 +93,7 @@ export class Curator {
     const wasFetchedBefore = isDraft(version) ? isRepeat(version.link) : version.is_repeat;
     const last = record ? decodeState(record) : this.#unrecorded(version, wasFetchedBefore);
     const at = fetchTimeOf(last, timeOf(version));
-    const isOutdated = last !== undefined && at < last.at;
+    const isOutdated = last !== undefined && (at < last.at || isStillRejected(version, last));
     // Most URLs that give no document never had one, and are not worth a record.
     const changesNothing = isOutdated || !(last || isDraft(version) || wasFetchedBefore);
     const { state, ...result }: Result = changesNothing
@@ -125,17 +133,13 @@ export class Curator {
   }
 
   async #onDeletion(deletion: Deletion, last: DocumentState | undefined, at: number): Promise<Result> {
-    const state =
-      deletion.verdict.verdict === 'forgotten'
-        ? afterFetch(last, {
-            ...HOLDS_NOTHING,
-            status: 'forgotten',
-            at,
-            fingerprints: heldBy(last),
-            passages: last?.passages ?? [],
-          })
-        : afterFetch(last, { ...HOLDS_NOTHING, status: 'deleted', at });
-    await this.#store(deletion, state, state.status === 'forgotten' ? undefined : last);
+    const { verdict } = deletion.verdict;
+    const status = verdict === 'forgotten' || verdict === 'rejected' ? verdict : 'deleted';
+    const fingerprints = status === 'deleted' ? NO_FINGERPRINTS : heldBy(last);
+    const passages = status === 'forgotten' ? (last?.passages ?? []) : [];
+    const state = afterFetch(last, { ...HOLDS_NOTHING, status, at, fingerprints, passages });
+    const freed = { deleted: last, rejected: last && { ...last, fingerprints: NO_FINGERPRINTS }, forgotten: undefined };
+    await this.#store(deletion, state, freed[status]);
     return { state, affected: [] };
   }
 

@@ -8,8 +8,8 @@
  */
 import { splitFingerprints } from '../duplicates/fingerprints.ts';
 
-/** `forgotten` is out of the corpus but keeps its claims, so that its text cannot come back under another URL. */
-const STATUSES = ['kept', 'duplicate', 'deleted', 'forgotten', 'repeat'] as const;
+/** `forgotten` and `rejected` are out of the corpus but keep their claims, so that the text cannot come back under another URL. */
+const STATUSES = ['kept', 'duplicate', 'deleted', 'forgotten', 'repeat', 'rejected'] as const;
 
 export type Status = (typeof STATUSES)[number];
 
@@ -35,8 +35,10 @@ export const HOLDS_NOTHING = { isListing: false, fingerprints: NO_FINGERPRINTS, 
 /** Stands for the record of a document that format 1 may have kept. Its claims are not known. */
 export const UNRECORDED: DocumentState = { status: 'kept', at: 0, stamp: 0, withdrawnAt: 0, ...HOLDS_NOTHING };
 
+const HOLDERS: Status[] = ['kept', 'forgotten', 'rejected'];
+
 export const heldBy = (state: DocumentState | undefined): Buffer =>
-  state?.status === 'kept' || state?.status === 'forgotten' ? state.fingerprints : NO_FINGERPRINTS;
+  state && HOLDERS.includes(state.status) ? state.fingerprints : NO_FINGERPRINTS;
 
 /** The time of the fetch that a version comes from. A stored document gives its stamp, which may be a little later. */
 export const fetchTimeOf = (last: DocumentState | undefined, time: number): number =>

@@ -68,7 +68,9 @@ function afterSteps(draft: Draft, result: Stepped<Draft['document']>, jobs: JobB
 export async function screen(versions: Version[], steps: Steps, jobs: JobBook): Promise<Screened[]> {
   const screened = versions.map((version) => refusalOf(version, jobs, Date.now()) ?? { version });
   if (!steps.has('document')) return screened;
-  const drafts = screened.flatMap(({ version }) => (version && isDraft(version) ? version : []));
+  const drafts = screened.flatMap(({ version }) =>
+    version && isDraft(version) && !version.is_restored ? version : [],
+  );
   const results = await steps.onDocuments(drafts.map(({ document }) => document));
   const resultOf = new Map<Version | undefined, (typeof results)[number] | undefined>(
     drafts.map((draft, index) => [draft, results[index]]),

@@ -74,5 +74,6 @@ export const revisionOf = ({ page, document, verdict }: StoredPage, signature: S
   document: page,
   ...signature,
   is_accepted: verdict?.verdict === 'kept' && verdict.detail === 'accepted',
+  is_restored: false,
   revises: document,
 });

@@ -48,7 +48,11 @@ const draftFields = {
 };
 
 /** A document that has yet to be checked for duplicates. */
-export const draft = record('Draft', draftFields);
+export const draft = record('Draft', {
+  ...draftFields,
+  /** It is a document whose rejection was undone, so the user's steps have had it already. */
+  is_restored: withDefault(boolean, false),
+});
 
 export const draftOfFormat2 = record('Draft', { ...draftFields, link: linkOfFormat1 });
 

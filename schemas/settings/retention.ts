@@ -8,6 +8,7 @@ export const AGE_COLUMNS = {
   fetches: 'started_at',
   verdicts: 'decided_at',
   results: 'decided_at',
+  reviews: 'decided_at',
   dead_letters: 'failed_at',
   host_windows: 'window_start',
   rates: 'decided_at',

@@ -38,7 +38,7 @@ export function outcomeOf(
 function draftOf(page: Page, { content, tokens, scores }: Scored, { filter }: JobSettings): Draft {
   const document = documentOf(page, content, scores);
   const signature = filter === 'none' ? NO_SIGNATURE : signatureOf(document, tokens);
-  return { fetch_id: page.fetch_id, link: page.link, document, ...signature, is_accepted: false };
+  return { fetch_id: page.fetch_id, link: page.link, document, ...signature, is_accepted: false, is_restored: false };
 }
 
 const documentOf = ({ link, url, fetched_at }: Page, content: PageContent, scores: Scored['scores']): Document => ({
