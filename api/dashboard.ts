@@ -4,7 +4,7 @@ import { startWorker, type Worker, type WorkerOptions } from '../runtime/worker.
 import { until } from '../support/wait.ts';
 import { graph } from '../topologies/graph.ts';
 import { type Options, type Session, withSession } from './session.ts';
-import { sourcesOf } from './sources.ts';
+import { reviewContextOf, sourcesOf } from './sources.ts';
 
 const DEFAULT_ADDRESS = { host: '127.0.0.1', port: 7300 };
 
@@ -28,7 +28,11 @@ async function open(session: Session, { isWorker }: { isWorker: boolean }): Prom
   const { serveDashboard } = await import('../dashboard/server.ts');
   const access = { token: dashboardToken || session.env.WEIR_DASHBOARD_TOKEN, names: dashboardHosts };
   const owner = { isWorker, comeBack: comeBackCommand(session) };
-  const server = await serveDashboard(sourcesOf(session), address, access, session.log, owner);
+  const crawl = {
+    ...sourcesOf(session),
+    reviewing: session.settings.worker.reviewing ? reviewContextOf(session) : undefined,
+  };
+  const server = await serveDashboard(crawl, address, access, session.log, owner);
   session.log.info(`The dashboard is at ${server.url}`, { url: server.url });
   return server;
 }

@@ -25,8 +25,8 @@ export async function report({ out, ...options }: ReportOptions): Promise<Report
   const { readReport, reportHtml } = await import('../dashboard/corpus/report.ts');
   return withSession(options, 'reader', async (session) => {
     const job = options.job === undefined ? '' : (await existingJob(session, session.settings.jobName)).name;
-    const contents = await readContents(sourcesOf(session), job);
-    const html = await reportHtml(await readReport(session.backends.warehouse, contents, Date.now()));
+    const contents = await readContents(sourcesOf(session), job, Date.now());
+    const html = await reportHtml(await readReport(session.backends.warehouse, contents));
     await writeWhole(out, html);
     return { documents: contents.documents, tokens: contents.tokens, bytes: Buffer.byteLength(html) };
   });

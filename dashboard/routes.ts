@@ -1,3 +1,4 @@
+import { corpusRoute, randomRoute, samplesRoute } from './corpus/routes.ts';
 import { accountRoute, healthRoute, leaveRoute } from './figures/account.ts';
 import { explainRoute } from './figures/explain.ts';
 import { funnelRoute } from './figures/funnel.ts';
@@ -8,6 +9,7 @@ import { pagesRoute, textRoute } from './figures/pages.ts';
 import { readTraffic } from './figures/traffic.ts';
 import type { Figures } from './figures.ts';
 import type { Answers } from './page/wire.ts';
+import { decisionsRoute, queueRoute } from './review/routes.ts';
 import { inPeriod, type Route, route, sharedRoute } from './route.ts';
 
 /** By path under `/api/`. */
@@ -27,6 +29,11 @@ const ROUTES: { [Name in keyof Answers]: Route<Answers[Name]> } = {
   pages: pagesRoute,
   text: textRoute,
   explain: explainRoute,
+  corpus: corpusRoute,
+  random: randomRoute,
+  samples: samplesRoute,
+  queue: queueRoute,
+  decisions: decisionsRoute,
 };
 
 /** Undefined if there is no such route. */

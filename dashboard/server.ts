@@ -11,6 +11,7 @@ import { Figures } from './figures.ts';
 import { Lifetime, type Owner } from './lifetime.ts';
 import { createMetrics } from './metrics.ts';
 import { backendCheck, silentIn } from './readiness.ts';
+import { decisionTaker, isFromOwnPage } from './review/decision.ts';
 import { answerRoute } from './routes.ts';
 
 const ANSWER_LIMIT_MS = 20_000;
@@ -41,7 +42,7 @@ const text = (status: number, line: string): Reply => ({
   body: `${line}\n`,
 });
 
-/** The page, its figures, metrics and probes. It only reads: nothing about a crawl can be changed through it. */
+/** The page, its figures, metrics and probes. Nothing can be changed through it but by a decision in review, if that is on. */
 export async function serveDashboard(
   crawl: Crawl,
   { host, port }: { host: string; port: number },
@@ -55,6 +56,7 @@ export async function serveDashboard(
   const lifetime = new Lifetime(owner, crawl.warehouse.select('SELECT 1'));
   const figures = new Figures(crawl, checkBackends, lifetime);
   const metrics = createMetrics(crawl.records, figures, checkBackends);
+  const takeDecision = crawl.reviewing && decisionTaker(crawl.reviewing);
   let isReady = false;
 
   async function readiness(): Promise<Reply> {
@@ -66,12 +68,19 @@ export async function serveDashboard(
   async function answer({ method, url = '', headers }: IncomingMessage): Promise<Reply> {
     if (!isKnownHost(headers.host, host, access))
       return text(403, 'Unknown Host header. Add the name to dashboardHosts.');
-    if (method !== 'GET' && method !== 'HEAD') return text(405, 'The dashboard only reads.');
     const [path = '', query] = url.split(/\?(.*)/);
+    const isDecision = takeDecision && method === 'POST' && path === '/api/review';
+    if (method !== 'GET' && method !== 'HEAD' && !isDecision) return text(405, 'The dashboard only reads.');
     // Probes tell nothing about the crawl, and those who send them seldom hold secrets.
     if (path === '/healthz') return text(200, 'ok');
     if (path === '/readyz') return readiness();
     if (!isAuthorized(headers, access)) return text(401, 'Give the token: as a bearer token, or as the password.');
+    if (isDecision) {
+      if (!isFromOwnPage(headers)) return text(403, "Only the dashboard's own page may make a decision.");
+      if (!isReady) return text(503, 'Weir is starting or stopping.');
+      await takeDecision(new URLSearchParams(query)).finally(() => figures.forget());
+      return text(200, 'Decided.');
+    }
     if (path === '/metrics') return metrics.render();
     const figure =
       path.startsWith('/api/') && answerRoute(figures, path.slice('/api/'.length), new URLSearchParams(query));

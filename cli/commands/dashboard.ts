@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { interruption } from '../interrupt.ts';
-import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
+import { type Flags, optionsFrom, withCommonOptions, withSettings } from '../options.ts';
 
 async function runDashboard(address: string | undefined, flags: Flags): Promise<void> {
   const signal = interruption('Stopping.');
@@ -10,7 +10,7 @@ async function runDashboard(address: string | undefined, flags: Flags): Promise<
 }
 
 export function dashboardCommand(program: Command): void {
-  withCommonOptions(program.command('dashboard'))
+  withSettings(withCommonOptions(program.command('dashboard')), 'reviewing')
     .description('serve the dashboard and /metrics for a fleet or a finished crawl')
     .argument('[port]', 'a port of 127.0.0.1, or ADDRESS:PORT (default: 7300)')
     .option('--dashboard <port>', 'the same as the argument')

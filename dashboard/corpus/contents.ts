@@ -1,9 +1,10 @@
 import type { Warehouse } from '../../backends/warehouse.ts';
 import type { JobTable } from '../../jobs/job-table.ts';
-import { classOf, VERDICTS, type VerdictName } from '../../schemas/verdicts.ts';
+import { classOf, meaningOf } from '../../schemas/verdicts.ts';
 import { counted } from '../../support/format.ts';
+import { IN_JOB } from '../figures/traffic.ts';
 import type { Contents, Duplicates, Group, Part, Score, ScoreBin } from '../page/corpus/wire.ts';
-import { EXAMPLES, type FacetRow, IN_JOB, readFacets } from './facets.ts';
+import { EXAMPLES, type FacetRow, readFacets } from './facets.ts';
 import { byLength, byPeriod, LENGTHS, total, withRest } from './parts.ts';
 
 /** How many languages, sites and groups of duplicates are named. */
@@ -86,7 +87,7 @@ async function readRemoved(warehouse: Warehouse, job: string) {
   });
   const filters = facets.verdict
     .filter(({ key }) => classOf(key) === 'dropped' || key === 'review')
-    .map((row) => ({ ...groupOf(row), verdict: row.key, meaning: VERDICTS[row.key as VerdictName]?.meaning ?? '' }));
+    .map((row) => ({ ...groupOf(row), verdict: row.key, meaning: meaningOf(row.key) ?? '' }));
   const lowScores = facets.score.map((row): NamedBin => {
     const [name = '', hundredths] = row.key.split(':');
     return { ...groupOf(row), name, hundredths: Number(hundredths) };
@@ -110,6 +111,7 @@ function scoresOf(kept: NamedBin[], dropped: NamedBin[], settings: Record<string
 export async function readContents(
   { warehouse, jobs }: { warehouse: Warehouse; jobs: JobTable },
   job: string,
+  now: number,
 ): Promise<Contents> {
   const [spread, keptScores, { lowScores, ...removed }] = await Promise.all([
     readSpread(warehouse, job),
@@ -118,5 +120,5 @@ export async function readContents(
     jobs.refresh(),
   ]);
   const settings = (job ? [job] : jobs.names).map((name) => jobs.get(name).settings.scores);
-  return { job, ...spread, ...removed, scores: scoresOf(keptScores, lowScores, settings) };
+  return { job, readAt: now, ...spread, ...removed, scores: scoresOf(keptScores, lowScores, settings) };
 }

@@ -1,7 +1,6 @@
 import type { Warehouse } from '../../backends/warehouse.ts';
+import { IN_JOB } from '../figures/traffic.ts';
 import type { Group } from '../page/corpus/wire.ts';
-
-export const IN_JOB = "({job:String} = '' OR job = {job:String})";
 
 /** The least and the greatest id of a group. Those of large groups lie at a table's ends, so they are quick to read. */
 export const EXAMPLES = 'arrayDistinct([min(id), max(id)])';

@@ -23,7 +23,7 @@ export function fitted(samples: Sample[], bytes: number, characters = RANDOM_CHA
 }
 
 /** Adds to the contents every page that the drawing code may ask for. */
-export async function readReport(warehouse: Warehouse, contents: Contents, now: number): Promise<Report> {
+export async function readReport(warehouse: Warehouse, contents: Contents): Promise<Report> {
   const { job, filters, duplicates, scores } = contents;
   const random = await randomIds(warehouse, { job, start: randomBytes(8).toString('hex'), count: RANDOM_SAMPLES });
   const groups = [...filters, ...duplicates, ...scores.flatMap(({ kept, dropped }) => [...kept, ...dropped])];
@@ -32,7 +32,7 @@ export async function readReport(warehouse: Warehouse, contents: Contents, now: 
     ...(await readSamples(warehouse, random, RANDOM_CHARACTERS)),
     ...(await readSamples(warehouse, examples, EXAMPLE_CHARACTERS)),
   ];
-  return { madeAt: new Date(now).toISOString(), contents, random, samples: fitted(samples, SAMPLES_BYTES) };
+  return { contents, random, samples: fitted(samples, SAMPLES_BYTES) };
 }
 
 /** One page that needs nothing else. Its policy lets only its own script and style run, and nothing load. */

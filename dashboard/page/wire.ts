@@ -1,4 +1,6 @@
 /** What the server tells the page. Times are milliseconds since the epoch. Any string may hold crawled text. */
+import type { Contents, Sample } from './corpus/wire.ts';
+import type { Decisions } from './review/wire.ts';
 
 export interface Health {
   level: 'good' | 'idle' | 'trouble';
@@ -191,4 +193,10 @@ export interface Answers {
   pages: Pages;
   text: { text: string };
   explain: [label: string, text: string][][];
+  corpus: Contents;
+  /** The ids of pages, as is `queue`. */
+  random: string[];
+  samples: Sample[];
+  queue: string[];
+  decisions: Decisions;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { flags } from './flags.ts';
-import { count, duration, fraction, list, section } from './kinds.ts';
+import { count, duration, fraction, list, section, toggle } from './kinds.ts';
 
 const LISTEN_ADDRESS = /^(?:(\[[\da-f:.]+\]|[\w.-]+):)?(\d{1,5})$/i;
 
@@ -49,5 +49,9 @@ export const monitoringFields = {
   dashboardHosts: list(z.string().toLowerCase(), { commas: true })
     .prefault([])
     .describe("Names that the dashboard may be reached by, besides localhost and the machine's own."),
+  reviewing: toggle()
+    .prefault(false)
+    .describe('Lets pages be accepted and rejected on the dashboard, which otherwise can change nothing.')
+    .register(flags, { group: 'Worker' }),
   alerts: alerts.prefault({}),
 };

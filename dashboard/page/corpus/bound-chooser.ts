@@ -1,7 +1,7 @@
 import { button, el } from '../dom.ts';
 import { count, percent } from '../format.ts';
 import { outcomeOf, settingFor } from './bound.ts';
-import { card, figure } from './contents.ts';
+import { figure, namedCard } from './contents.ts';
 import { type SampleSource, sampleList } from './samples.ts';
 import type { Contents, Score, ScoreBin } from './wire.ts';
 
@@ -16,7 +16,7 @@ export interface Choice {
   bound?: number;
 }
 
-/** A column for each hundredth. Heights go by the square root, or the thin tail where a bound belongs would not show. */
+/** A column for each hundredth. */
 function histogram({ kept, dropped }: Score): HTMLElement[] {
   const countAt = (bins: ScoreBin[], at: number) => bins.find(({ hundredths }) => hundredths === at)?.documents ?? 0;
   const counts = Array.from({ length: 101 }, (_, at) => countAt(kept, at) + countAt(dropped, at));
@@ -83,6 +83,7 @@ function chooserOf(
   const side = (name: string, heading: string, list: HTMLElement) => el('div', name, el('h3', '', heading), list);
   return [
     figures,
+    el('p', 'quiet', 'Pages by score. Heights go by the square root, so that the thin tail shows.'),
     el('div', 'histogram', ...columns),
     slider,
     el('div', 'scale quiet', ...['0', '0.25', '0.5', '0.75', '1'].map((mark) => el('span', '', mark))),
@@ -119,7 +120,7 @@ export function boundCard(
   tabs.append(...contents.scores.map(tabOf));
 
   const score = contents.scores.find(({ name }) => name === first.score) ?? contents.scores[0];
-  if (score) choose(score, first.bound);
+  if (score) choose(score, Number.isFinite(first.bound) ? first.bound : undefined);
   else body.append(el('p', 'quiet', 'No document has a score.'));
-  return card('bound', 'Choose a bound', tabs, body);
+  return namedCard('bound', 'Choose a bound', tabs, body);
 }

@@ -1,14 +1,14 @@
-import { type Child, el } from '../dom.ts';
-import { count } from '../format.ts';
+import { type Child, card, el, heading } from '../dom.ts';
+import { count, readableUrl } from '../format.ts';
 import { measuresFor, partsTable, sizeOf } from './parts.ts';
 import { crawled, type SampleSource, withExamples } from './samples.ts';
 import type { Contents, Group, Part, Score } from './wire.ts';
 
 const LANGUAGE_NAMES = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
 
-/** `name` is how a test or a user's stylesheet finds the card. */
-export function card(name: string, heading: string, ...children: Child[]): HTMLElement {
-  const element = el('section', 'card', el('h2', '', heading), ...children);
+/** The stylesheet knows a card by its `name`. */
+export function namedCard(name: string, title: string, ...children: Child[]): HTMLElement {
+  const element = card('', heading(title), ...children);
   element.dataset.card = name;
   return element;
 }
@@ -39,18 +39,18 @@ function totalsCard({ documents, tokens, siteCount, filters, unmeasured }: Conte
     figure('Pages kept out', count(sizeOf(filters).documents)),
   ];
   const note = `Documents with no token count or scores: ${count(unmeasured)}. weir recurate gives them both.`;
-  return card('totals', 'Corpus', el('div', 'figures', ...figures), unmeasured > 0 && el('p', 'quiet', note));
+  return namedCard('totals', 'Corpus', el('div', 'figures', ...figures), unmeasured > 0 && el('p', 'quiet', note));
 }
 
 const spreadCards = ({ languages, sites, lengths, scores, published, fetched }: Contents): HTMLElement[] => [
-  card('languages', 'By language', partsTable('Language', languages.map(namedLanguage))),
-  card('sites', 'By site', partsTable('Site', sites)),
-  card('lengths', 'By length', partsTable('Words', lengths)),
+  namedCard('languages', 'By language', partsTable('Language', languages.map(namedLanguage))),
+  namedCard('sites', 'By site', partsTable('Site', sites)),
+  namedCard('lengths', 'By length', partsTable('Words', lengths)),
   ...scores.map((score) =>
-    card(`score-${score.name}`, `By score: ${score.name}`, partsTable('Score', tenthsOf(score))),
+    namedCard(`score-${score.name}`, `By score: ${score.name}`, partsTable('Score', tenthsOf(score))),
   ),
-  card('published', 'By date of publication', partsTable('Published', published)),
-  card('fetched', 'By date of fetching', partsTable('Fetched (UTC)', fetched)),
+  namedCard('published', 'By date of publication', partsTable('Published', published)),
+  namedCard('fetched', 'By date of fetching', partsTable('Fetched (UTC)', fetched)),
 ];
 
 /** A line for each group, which opens to show its examples. */
@@ -65,13 +65,13 @@ function groupList<Row extends Group>(
   return el(
     'div',
     'groups',
-    el('div', 'headings', ...headings.map((heading) => el('span', '', heading))),
+    el('div', 'headings', ...headings.map((name) => el('span', '', name))),
     ...groups.map((group) => withExamples(group.examples, source, labelOf(group), ...measuresOf(group))),
   );
 }
 
 const removalCards = ({ filters, duplicates }: Contents, source: SampleSource): HTMLElement[] => [
-  card(
+  namedCard(
     'filters',
     'What each filter removed',
     el('p', 'quiet', 'Open a line to read examples. Tokens are those of the pages whose text is still stored.'),
@@ -82,11 +82,16 @@ const removalCards = ({ filters, duplicates }: Contents, source: SampleSource): 
       source,
     ),
   ),
-  card(
+  namedCard(
     'duplicates',
     'The largest groups of duplicates',
     el('p', 'quiet', 'Open a line to compare the page with its copies.'),
-    groupList(duplicates, ['Original', 'Copies', 'Tokens'], ({ url }) => crawled('span', '', url || 'Unknown'), source),
+    groupList(
+      duplicates,
+      ['Original', 'Copies', 'Tokens'],
+      ({ url }) => crawled('span', '', readableUrl(url) || 'Unknown'),
+      source,
+    ),
   ),
 ];
 

@@ -1,5 +1,5 @@
 import { el } from '../dom.ts';
-import { count, percent } from '../format.ts';
+import { count, percent, sum } from '../format.ts';
 import { crawled } from './samples.ts';
 import type { Part, Size } from './wire.ts';
 
@@ -7,12 +7,12 @@ const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSig
 const COMPACT_FROM = 1e7;
 
 export const sizeOf = (sizes: Size[]): Size => ({
-  documents: sizes.reduce((sum, { documents }) => sum + documents, 0),
-  tokens: sizes.reduce((sum, { tokens }) => sum + tokens, 0),
+  documents: sum(sizes, ({ documents }) => documents),
+  tokens: sum(sizes, ({ tokens }) => tokens),
 });
 
 /** A number over a bar, which is full at `most`. Its tooltip has the exact number, and its share of `whole`. */
-export function measure(kind: keyof Size, value: number, most: number, whole: number): HTMLElement {
+function measure(kind: keyof Size, value: number, most: number, whole: number): HTMLElement {
   const element = el('span', `measure ${kind}`, value < COMPACT_FROM ? count(value) : COMPACT.format(value));
   element.style.setProperty('--share', `${(100 * value) / Math.max(1, most)}%`);
   element.title = `${count(value)} ${kind}, ${percent(value, whole)}`;

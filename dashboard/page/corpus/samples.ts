@@ -1,5 +1,5 @@
 import { badge, button, type Child, el } from '../dom.ts';
-import { count } from '../format.ts';
+import { count, readableUrl } from '../format.ts';
 import type { Sample } from './wire.ts';
 
 /** Where pages are read from: the server, or a report's own file. */
@@ -16,7 +16,7 @@ export function crawled(tag: string, className: string, text: string): HTMLEleme
   return element;
 }
 
-export const factsOf = ({ verdict, language, tokens, scores }: Sample): HTMLElement =>
+const factsOf = ({ verdict, language, tokens, scores }: Sample): HTMLElement =>
   el(
     'div',
     'facts',
@@ -26,15 +26,21 @@ export const factsOf = ({ verdict, language, tokens, scores }: Sample): HTMLElem
     ...Object.entries(scores).map(([name, score]) => el('span', '', `${name} ${score.toFixed(3)}`)),
   );
 
+/** All that stands above a page's text. */
+export const aboutPage = (sample: Sample): Child[] => [
+  sample.title !== '' && crawled('h4', '', sample.title),
+  crawled('div', 'address', readableUrl(sample.url)),
+  factsOf(sample),
+  crawled('p', 'reason', sample.reason),
+];
+
 function sampleCard(sample: Sample, { open }: SampleSource): HTMLElement {
-  const { id, url, title, text, characters } = sample;
+  const { id, text, characters } = sample;
   const shown = [...text].length;
   const card = el(
     'article',
     'sample',
-    title !== '' && crawled('h4', '', title),
-    crawled('div', 'address', url),
-    factsOf(sample),
+    ...aboutPage(sample),
     characters > 0 ? crawled('div', 'excerpt', text) : el('p', 'quiet', 'No text is stored for this page.'),
     shown < characters &&
       el(

@@ -42,6 +42,7 @@ export interface Duplicates extends Group {
 export interface Contents extends Size {
   /** Empty for all jobs. */
   job: string;
+  readAt: number;
   siteCount: number;
   /** Documents with no token count and no scores, as version 0.1.0 stored them. */
   unmeasured: number;
@@ -68,11 +69,12 @@ export interface Sample {
   tokens: number;
   scores: Record<string, number>;
   verdict: string;
+  /** Why it is not in the corpus, in a sentence. */
+  reason: string;
 }
 
 /** All that a report's file holds. */
 export interface Report {
-  madeAt: string;
   contents: Contents;
   /** The ids of a random sample of the corpus. */
   random: string[];
