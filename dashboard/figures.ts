@@ -9,17 +9,21 @@ import { readFleet } from './figures/fleet.ts';
 import { readPool } from './figures/pool.ts';
 import { periodOf } from './figures/traffic.ts';
 import type { Lifetime } from './lifetime.ts';
+import { Searches } from './pages/search.ts';
 import type { Reachability } from './readiness.ts';
 
 /** What the routes and the metrics read from, and the readings that several of them share. */
 export class Figures {
+  readonly searches: Searches;
   readonly #cache = new AnswerCache({ ageFactor: 5 });
 
   constructor(
     readonly crawl: Crawl,
     readonly checkBackends: () => Promise<Reachability>,
     readonly lifetime: Lifetime,
-  ) {}
+  ) {
+    this.searches = new Searches(crawl.warehouse);
+  }
 
   shared<Answer>(key: unknown[], work: () => Promise<Answer>): Promise<Answer> {
     return this.#cache.ask(JSON.stringify(key), work);
@@ -28,6 +32,7 @@ export class Figures {
   /** Call this after a change, so that no later answer is from before it. */
   forget(): void {
     this.#cache.clear();
+    this.searches.clear();
   }
 
   facts(job: string): Promise<Facts> {

@@ -5,10 +5,10 @@ import { funnelRoute } from './figures/funnel.ts';
 import { hostRoute } from './figures/host.ts';
 import { hostsRoute } from './figures/hosts.ts';
 import { outlookRoute } from './figures/outlook.ts';
-import { pagesRoute, textRoute } from './figures/pages.ts';
 import { readTraffic } from './figures/traffic.ts';
 import type { Figures } from './figures.ts';
 import type { Answers } from './page/wire.ts';
+import { pagesRoute, textRoute } from './pages/routes.ts';
 import { decisionsRoute, queueRoute } from './review/routes.ts';
 import { inPeriod, type Route, route, sharedRoute } from './route.ts';
 

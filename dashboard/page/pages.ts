@@ -1,6 +1,6 @@
 import { bind, type Change, choiceOf, go, inJob, link, param } from './address.ts';
 import { badge, button, card, el, part, searchBox, show, table } from './dom.ts';
-import { clock, readableUrl } from './format.ts';
+import { clock, percent, readableUrl } from './format.ts';
 import { follow } from './server.ts';
 import { storyOf } from './story.ts';
 import type { Pages, PagesTab } from './wire.ts';
@@ -26,7 +26,9 @@ export function mountPages(root: HTMLElement): void {
   const section = card('wide', el('div', 'bar', search, tabs, el('div', 'push tabs', newer, older)), note, list);
   root.append(section);
 
-  function draw({ rows, hasMore, isPartial }: Pages): void {
+  function draw({ rows, hasMore, searched }: Pages): void {
+    const isPartial = searched < 1;
+    if (isPartial) void refresh();
     newer.toggleAttribute('disabled', pageNow() === 0);
     older.toggleAttribute('disabled', !hasMore || pageNow() === LAST_PAGE);
     show(
@@ -34,7 +36,7 @@ export function mountPages(root: HTMLElement): void {
       ...Object.entries(TABS).map(([tab, name]) => link(name, 'tab', { tab, label: '', page: '' }, tab === tabNow())),
       param('label') !== '' && link(`${param('label')} ×`, 'tab', { label: '', page: '' }, true),
     );
-    show(note, isPartial && 'These match by URL, title or verdict. The texts are still being searched.');
+    show(note, isPartial && `Searched all URLs, titles and verdicts, and so far ${percent(searched, 1)} of the texts.`);
     show(
       list,
       table(rows, isPartial ? '' : 'No page to show.', [
@@ -57,5 +59,5 @@ export function mountPages(root: HTMLElement): void {
   };
   // A search is one over all pages, whichever tab it is typed in.
   bind(search, 'search', { tab: '', label: '', page: '' });
-  follow('pages', query, draw, section);
+  const refresh = follow('pages', query, draw, section);
 }

@@ -172,8 +172,8 @@ export interface PageRow {
 export interface Pages {
   rows: PageRow[];
   hasMore: boolean;
-  /** The texts are still being searched, and a later answer will have what they gave. */
-  isPartial: boolean;
+  /** The share of the texts that a search has looked at. While it is under 1, asking again takes the search further. */
+  searched: number;
 }
 
 export type PagesTab = 'kept' | 'held' | 'dropped' | 'dead';

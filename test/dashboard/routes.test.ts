@@ -7,8 +7,9 @@ import { withSession } from '../../api/session.ts';
 import { sourcesOf } from '../../api/sources.ts';
 import { Figures } from '../../dashboard/figures.ts';
 import { Lifetime } from '../../dashboard/lifetime.ts';
+import { Searches } from '../../dashboard/pages/search.ts';
 import { answerRoute } from '../../dashboard/routes.ts';
-import { LONG_TEXT, MOSCOW, RIVER, storeCrawl } from './stored-crawl.ts';
+import { LONG_TEXT, MOSCOW, NOON, RIVER, storeCrawl } from './stored-crawl.ts';
 
 const ALL_UP = { bus: true, frontier: true, warehouse: true };
 let sources;
@@ -57,14 +58,29 @@ describe('one search over all pages', () => {
     ['a URL with the other scheme and a fragment', 'https://münchen.test/Москва#top', [MOSCOW]],
     ['no wildcards', "%_' \\", []],
   ])('finds %s', async (_, search, urls) => {
-    const { rows, isPartial } = await ask('pages', { shelf: 'all', search });
-    expect({ urls: rows.map(({ url }) => url), isPartial }).toEqual({ urls, isPartial: false });
+    const { rows, searched } = await ask('pages', { shelf: 'all', search });
+    expect({ urls: rows.map(({ url }) => url), searched }).toEqual({ urls, searched: 1 });
   });
 
   test('gives each page once, over its pages of results', async () => {
     const [first, second] = await Promise.all([0, 1].map((page) => ask('pages', { shelf: 'all', page })));
     expect([first.hasMore, second.hasMore]).toEqual([true, false]);
     expect(new Set([...first.rows, ...second.rows].map(({ url }) => url)).size).toBe(27);
+  });
+
+  test('of a large corpus gives the titles first, then the texts a range at a time, and finds all', async () => {
+    const searches = new Searches(sources.warehouse, { rowsAPass: 15, answerMs: 100 });
+    const advance = (typed, count) => searches.advance({ shelf: 'all', job: '', label: '' }, typed, count);
+    const answers = [await advance('for sale', 100)];
+    while (answers.at(-1).searched < 1) answers.push(await advance('for sale', 100));
+    expect(answers.at(-1).found).toHaveLength(20);
+    expect(await advance('item', 16)).toMatchObject({ searched: 1, found: { length: 16 } });
+
+    const hasty = new Searches(sources.warehouse, { rowsAPass: 15, answerMs: 0 });
+    expect(await hasty.advance({ shelf: 'all', job: '', label: '' }, 'river', 16)).toMatchObject({
+      searched: 0.2,
+      found: [{ rank: 2 }],
+    });
   });
 
   test('keeps to the kept pages of a job unless asked for all', async () =>
@@ -128,4 +144,32 @@ describe('the account', () => {
     await ask('leave', { viewer: 'a' });
     await ended;
   });
+});
+
+test('withdrawn, replaced and expired pages are not found, though no merge has removed their rows', async () => {
+  const { warehouse } = sources;
+  await warehouse.render('SYSTEM STOP MERGES', 'Null');
+  const pages = Array.from({ length: 40 }, (_, n) => ({
+    job: 'old',
+    id: `${n}`,
+    url: `http://old.test/${n}`,
+    text: 'Stale',
+  }));
+  const store = (table, rows, change) =>
+    warehouse.insert(
+      table,
+      rows.map((row, n) => ({ ...row, ...change(n) })),
+    );
+  await store('corpus_rows', pages, (n) => ({ fetched_at: NOON + n }));
+  await store('corpus_rows', pages.slice(1), (n) => ({ fetched_at: NOON + 100, text: 'Fresh', withdrawn: n > 0 }));
+  await store('verdicts_rows', pages.slice(-1), () => ({
+    verdict: 'no-text',
+    decided_at: NOON,
+    text_expires_at: NOON,
+  }));
+
+  const idsOf = async (query) => (await ask('pages', { job: 'old', ...query })).rows.map(({ id }) => id);
+  expect(await idsOf({})).toEqual(['1', '0']);
+  expect(await idsOf({ shelf: 'all', search: 'stale' })).toEqual(['0']);
+  expect(await ask('text', { shelf: 'all', job: 'old', id: '39' })).toEqual({ text: '' });
 });
