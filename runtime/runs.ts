@@ -52,6 +52,9 @@ const ENDING_BY_STATE: Partial<Record<JobProgress['state'], RunEnding>> = {
   held: 'held',
 };
 
+export const endedByItself = ({ ending }: PastRun): boolean =>
+  ending === 'finished' || Object.values(ENDING_BY_STATE).some((each) => each === ending);
+
 /** Writes a run's start on the `runs` table, and gives the function that writes its end. Neither can fail the run. */
 export function recordRun(context: RunContext, job: string): (end: RunEnd) => Promise<void> {
   const { records, workerId, frontier, jobs, log } = context;

@@ -3,9 +3,9 @@ import type { JobTable } from '../../jobs/job-table.ts';
 import type { Sources } from '../../monitor/sources.ts';
 import { isLive } from '../../schemas/records/heartbeat.ts';
 import { topics } from '../../schemas/topics.ts';
-import type { Graph } from '../graph.ts';
+import type { Edge, Graph } from '../graph.ts';
 import { readProgress } from '../progress.ts';
-import { historyOf } from '../runs.ts';
+import { endedByItself, historyOf } from '../runs.ts';
 import type { Facts } from './facts.ts';
 import { readHostFacts } from './read-hosts.ts';
 
@@ -28,10 +28,21 @@ export async function readRuns(
 async function readWhyNothing(warehouse: Warehouse, job: string): Promise<string | undefined> {
   const [example] = await warehouse.select<{ url: string; verdict: string; detail: string }>(
     `SELECT url, verdict, detail FROM verdicts WHERE {job:String} = '' OR job = {job:String}
-     ORDER BY verdict = 'redirect', decided_at LIMIT 1`,
+     ORDER BY verdict != 'kept', verdict = 'redirect', decided_at LIMIT 1`,
     { job },
   );
-  return example && [example.url, example.verdict, example.detail].filter(Boolean).join(': ');
+  // A document with no fetch came from an archive, and nothing has gone wrong.
+  if (!example || example.verdict === 'kept') return undefined;
+  return [example.url, example.verdict, example.detail].filter(Boolean).join(': ');
+}
+
+/**
+ * The edges on which a record means that work is left. A run that ends by itself leaves none behind. Results that come
+ * after it are from commands such as `weir review` and `weir forget`, which have stored them already.
+ */
+function edgesWithWork(graph: Graph, { workers, runs: [last] }: Pick<Facts, 'workers' | 'runs'>): Edge[] {
+  if (workers.length > 0 || (last && !endedByItself(last))) return [...graph.workEdges, ...graph.resultEdges];
+  return graph.workEdges.filter(({ topic }) => topic !== topics.verdicts.name);
 }
 
 /** Reads what `accountOf` needs, for one job or, if `job` is empty, for all. */
@@ -53,7 +64,7 @@ export async function readFacts(
   const own = progress.jobs.filter((each) => !job || each.job === job);
   // Records do not say whose they are. While another job has work, they are taken for that one's.
   const isOthersWork = progress.jobs.some((each) => !own.includes(each) && each.state === 'crawling');
-  const edges = isOthersWork ? [] : [...graph.workEdges, ...graph.resultEdges];
+  const edges = isOthersWork ? [] : edgesWithWork(graph, { workers, runs });
   return {
     now,
     workers,

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { reviewedPages } from '../../api/reviewed-pages.ts';
 import { withSession } from '../../api/session.ts';
 import { reviewContextOf } from '../../api/sources.ts';
-import { forget, heldPages, review } from '../../dist/index.js';
+import { forget, heldPages, review, status } from '../../dist/index.js';
 import { topics } from '../../schemas/topics.ts';
 import { reviewPages } from '../../topologies/review.ts';
 import { documentId } from '../../urls/identity.ts';
@@ -58,5 +58,7 @@ test('with no worker, decisions reach SQL and weir.corpus, are undone, and are e
       { url: urlOf('held') },
       { url: urlOf('kept') },
     ]);
+    // What was published waits for a sink, but it is stored already, so nothing has gone wrong.
+    expect((await status(options)).account.level).toBe('idle');
   });
 });
