@@ -1,10 +1,8 @@
 import type { ReviewAction } from '../corpus/review/decide.ts';
 import type { PageKey } from '../corpus/review/reviewable.ts';
 import { readTarget } from '../monitor/target.ts';
-import { liveWorkers } from '../runtime/heartbeat.ts';
 import { UsageError } from '../support/errors.ts';
 import { reviewPages } from '../topologies/review.ts';
-import { finishCuration } from './finish-curation.ts';
 import { type Selection, selectionSql } from './selection.ts';
 import { type Options, withSession } from './session.ts';
 import { reviewContextOf } from './sources.ts';
@@ -76,19 +74,12 @@ const CANDIDATES: Record<ReviewAction, string> = {
  */
 export async function review(action: ReviewAction, options: ReviewOptions = {}): Promise<number> {
   const { where, parameters } = selectedSql(options);
-  const { decided, needsWorker } = await withSession(sessionOptions(options), 'reader', async (session) => {
+  return withSession(sessionOptions(options), 'reader', async (session) => {
     const context = reviewContextOf(session);
     const sql = `SELECT job, id FROM ${CANDIDATES[action]} AND ${where} ORDER BY job, id`;
     const keys = await context.warehouse.select<PageKey>(sql, parameters);
-    let [decided, reachedCurate] = [0, false];
-    while (keys.length > 0) {
-      const changes = await reviewPages(action, keys.splice(0, PAGE_SIZE), context);
-      decided += changes.length;
-      reachedCurate ||= changes.some(({ version }) => version);
-    }
-    return { decided, needsWorker: reachedCurate && (await liveWorkers(session.records, Date.now())).length === 0 };
+    let decided = 0;
+    while (keys.length > 0) decided += (await reviewPages(action, keys.splice(0, PAGE_SIZE), context)).length;
+    return decided;
   });
-  // A new document may show that others only repeat it, and those wait for the curate stage.
-  if (needsWorker) await withSession(sessionOptions(options), 'worker', finishCuration);
-  return decided;
 }

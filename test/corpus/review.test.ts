@@ -8,6 +8,7 @@ import { topics } from '../../schemas/topics.ts';
 import { reviewPages } from '../../topologies/review.ts';
 import { documentId } from '../../urls/identity.ts';
 import { storePages } from '../support/archived.ts';
+import { paragraphs } from '../support/paragraphs.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { article } from '../support/watching.ts';
 
@@ -18,6 +19,13 @@ test('with no worker, decisions reach SQL and weir.corpus, are undone, and are e
   const options = { data: join(scratchFolder(), 'data'), env: {}, config: '/dev/null', steps };
   const pages = { kept: article(1, 'Kept'), held: article(2, 'Held', 47), doubtful: article(3, 'Doubtful', 46) };
   const byUrl = Object.entries(pages).map(([name, html]) => [urlOf(name), html]);
+  const htmlOf = (...texts) => `<html lang="en"><article><p>${texts.join('</p><p>')}</p></article></html>`;
+  const [post, brief] = [paragraphs(1, 3), `${paragraphs(2, 1)} That was all of the news today.`];
+  byUrl.push(
+    ['http://b.test/post', htmlOf(...post)],
+    ['http://b.test/brief', htmlOf(brief)],
+    ['http://b.test/front', htmlOf(post[0], brief)],
+  );
   const nameOf = (text) => Object.keys(pages).find((name) => pages[name].includes(text));
   await storePages(Object.fromEntries(byUrl), { ...options, keepDropped: '1ms' });
 
@@ -30,12 +38,14 @@ test('with no worker, decisions reach SQL and weir.corpus, are undone, and are e
       await reviewPages(action, [{ job: 'default', id: documentId('default', urlOf(name)) }], context);
       const [{ verdict, detail }] = await select(`SELECT verdict, detail FROM verdicts WHERE url = '${urlOf(name)}'`);
       const sent = publish.mock.calls.flat(2).filter(({ topic }) => topic === topics.corpus);
-      const titles = (await select('SELECT title FROM corpus ORDER BY title')).map(({ title }) => title);
+      const titles = (await select("SELECT title FROM corpus WHERE host = 'a.test' ORDER BY title")).map(
+        ({ title }) => title,
+      );
       return [`${verdict} ${detail}`.trim(), titles.join(' '), sent.map(({ value }) => value?.title ?? null)];
     }
     const labels = async () =>
       (await reviewedPages(options)).map(({ text, label }) => `${nameOf(text)} ${label}`).sort();
-    const documents = () => select('SELECT * EXCEPT (fetched_at, stored_at) FROM corpus');
+    const documents = () => select('SELECT * EXCEPT (fetched_at, stored_at) FROM corpus ORDER BY id');
     const before = await documents();
 
     expect(await after('accept', 'held')).toEqual(['kept accepted', 'Held! Kept!', ['Held!']]);
@@ -47,9 +57,11 @@ test('with no worker, decisions reach SQL and weir.corpus, are undone, and are e
     expect(await documents()).toEqual(before);
     expect(await labels()).toEqual([]);
 
-    expect(await review('reject', { ...options, rule: 'too-short' })).toBe(2);
+    expect(await review('reject', { ...options, rule: 'too-short', host: 'a.test' })).toBe(2);
     expect(await review('undo', { ...options, urls: [urlOf('held')] })).toBe(1);
-    expect(await heldPages(options)).toMatchObject([{ title: 'Held', doubt: 'too-short: under 50', value: 47 }]);
+    expect(await heldPages({ ...options, host: 'a.test' })).toMatchObject([
+      { title: 'Held', doubt: 'too-short: under 50', value: 47 },
+    ]);
     expect(await after('accept', 'held')).toEqual(['kept accepted', 'Held! Kept!', ['Held!']]);
     expect(await labels()).toEqual(['doubtful 0', 'held 1']);
 
@@ -58,6 +70,11 @@ test('with no worker, decisions reach SQL and weir.corpus, are undone, and are e
       { url: urlOf('held') },
       { url: urlOf('kept') },
     ]);
+
+    const front = () => select("SELECT verdict FROM verdicts WHERE url = 'http://b.test/front'");
+    expect(await front()).toEqual([{ verdict: 'kept' }]);
+    expect(await review('accept', { ...options, host: 'b.test' })).toBe(1);
+    expect(await front()).toEqual([{ verdict: 'repeat' }]);
     // What was published waits for a sink, but it is stored already, so nothing has gone wrong.
     expect((await status(options)).account.level).toBe('idle');
   });
