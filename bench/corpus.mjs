@@ -11,7 +11,7 @@ import { RedisClaims } from '../dist/backends/redis/redis-claims.js';
 import { RedisStore } from '../dist/backends/redis/redis-store.js';
 import { Curator } from '../dist/corpus/curation/curator.js';
 import { contentHashOf } from '../dist/corpus/draft.js';
-import { fingerprintsOf, splitFingerprints } from '../dist/corpus/duplicates/fingerprints.js';
+import { splitFingerprints, textFingerprints } from '../dist/corpus/duplicates/fingerprints.js';
 import { Judge } from '../dist/corpus/filters/judge.js';
 import { readPage } from '../dist/corpus/formats/read-page.js';
 import { tokenize } from '../dist/corpus/tokens.js';
@@ -26,7 +26,7 @@ const SEED = Number(process.argv[2] ?? 1);
 const PAGES = 3000;
 const PAIRS = 10_000;
 const INDEXED = 10_000;
-const claimed = (text) => splitFingerprints(fingerprintsOf(contentHashOf(text), tokenize(text)));
+const claimed = (text) => splitFingerprints(textFingerprints(contentHashOf(text), tokenize(text)));
 
 async function cpuMsEach(inputs, work) {
   for (const input of inputs.slice(0, 500)) await work(input);
@@ -49,7 +49,7 @@ async function measureCost(language) {
   const judging = await cpuMsEach(contents, (content) => {
     const { tokens, objection } = judge.judge(url, content, { headers: {}, siteOptOut: null, siteReserved: false });
     if (objection) throw new Error(`an article was dropped as ${objection.rule}`);
-    fingerprintsOf(hash, tokens);
+    textFingerprints(hash, tokens);
   });
   const words = Math.round(contents.reduce((sum, { wordCount }) => sum + wordCount, 0) / PAGES);
   console.log(

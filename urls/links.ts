@@ -1,4 +1,5 @@
 import type { Job } from '../jobs/job.ts';
+import { again } from '../schemas/records/again.ts';
 import type { Link, LinkKind } from '../schemas/records/link.ts';
 import type { Page } from '../schemas/records/page.ts';
 import { hostOf } from '../support/hosts.ts';
@@ -29,7 +30,7 @@ export const childOf = (parent: Link, { url, kind, anchor = '', modifiedAt = nul
   priority: parent.priority,
   metadata: parent.metadata,
   round: parent.round,
-  again: '',
+  again: again.never,
   found_at: now,
   modified_at: modifiedAt,
   visit: null,
@@ -46,7 +47,7 @@ export const movedTo = (link: Link, url: string, hops: number): Link => ({
   hops,
   bare: false,
   seed: isSeed(link) ? url : link.seed,
-  ...(link.visit && url !== link.url && { visit: null, again: '' }),
+  ...(link.visit && url !== link.url && { visit: null, again: again.never }),
 });
 
 export const atItsFinalUrl = (page: Page): Page => ({ ...page, link: movedTo(page.link, page.url, page.link.hops) });

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Entry, QueueName, QueueSize } from '../frontier.ts';
 import { ORDER_BYTES, parseQueueKey, queueKey, readOrder } from '../queue-key.ts';
 import type { Database } from './database.ts';
@@ -7,13 +8,15 @@ import { scan } from './scan.ts';
 import { Tally } from './tally.ts';
 
 const EMPTY = Buffer.alloc(0);
+/** A queue with no floor is scanned from its start, which is only slower. */
+const MAX_FLOORS = 50_000;
 
 const rangeName = (partition: number, queue: string) => `${partition} ${queue}`;
 
 /** The frontier's queues. Their entries are on disk, in order, and their sizes in memory. */
 export class LevelQueues {
   /** An order that no entry of the queue is below. Scans start there, past the tombstones of what has been removed. */
-  private readonly floors = new Map<string, { order: number }>();
+  private readonly floors = new LRUCache<string, { order: number }>({ max: MAX_FLOORS });
 
   private constructor(
     private readonly db: Database,

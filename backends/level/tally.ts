@@ -1,6 +1,7 @@
 import type { Database } from './database.ts';
 import { type KIND, keyOf, parseKey, rangeOf } from './keys.ts';
 import type { Transaction } from './level-store.ts';
+import { scanInBatches } from './scan.ts';
 
 type Kind = (typeof KIND)['counter' | 'epoch' | 'queueSize' | 'share'];
 
@@ -16,10 +17,11 @@ export class Tally {
 
   static async load(db: Database, kind: Kind, sumNameOf = (name: string) => name): Promise<Tally> {
     const tally = new Tally(kind, sumNameOf);
-    for (const [key, value] of await db.iterator(rangeOf(kind)).all()) {
-      const { partition, name } = parseKey(key);
-      tally.remember(partition, name, value.readDoubleBE());
-    }
+    for await (const rows of scanInBatches(db, rangeOf(kind)))
+      for (const [key, value] of rows) {
+        const { partition, name } = parseKey(key);
+        tally.remember(partition, name, value.readDoubleBE());
+      }
     return tally;
   }
 

@@ -1,4 +1,5 @@
 import type { Warehouse } from '../../backends/warehouse.ts';
+import { again } from '../../schemas/records/again.ts';
 import { type Document, type Draft, document as documentShape } from '../../schemas/records/document.ts';
 import type { Link } from '../../schemas/records/link.ts';
 import type { PageFacts } from '../draft.ts';
@@ -65,7 +66,7 @@ export async function readStoredPages(
 const linkTo = ({ job, url, seed, depth, metadata, fetched_at }: Document): Link => ({
   ...{ job, url, seed, depth, metadata, found_at: Date.parse(fetched_at) },
   ...{ kind: 'page', parent: null, anchor: '', hops: 0, bare: false, priority: 0 },
-  ...{ round: '', again: '', modified_at: null, visit: null, seed_ref: null },
+  ...{ round: '', again: again.never, modified_at: null, visit: null, seed_ref: null },
 });
 
 export const revisionOf = ({ page, document, verdict }: StoredPage, signature: Signature): Version & Draft => ({

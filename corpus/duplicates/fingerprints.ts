@@ -44,7 +44,7 @@ function shinglesOf(hashes: number[]): number[] {
 export const sketchOf = ({ hashes }: Tokens): number[] => sketch(shinglesOf(hashes));
 
 /** What a document claims: first its exact text, then each band of its sketch. */
-export function fingerprintsOf(contentHash: string, { hashes }: Tokens): Buffer {
+export function textFingerprints(contentHash: string, { hashes }: Tokens): Buffer {
   const bands = hashes.length > 0 ? BANDS : 0;
   const fingerprints = Buffer.alloc((1 + bands) * FINGERPRINT_BYTES);
   fingerprints.write(contentHash, 0, FINGERPRINT_BYTES, 'hex');

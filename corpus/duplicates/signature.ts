@@ -1,6 +1,6 @@
 import type { Document, Draft } from '../../schemas/records/document.ts';
 import type { Tokens } from '../tokens.ts';
-import { fingerprintsOf, TEXT_FINGERPRINTS } from './fingerprints.ts';
+import { TEXT_FINGERPRINTS, textFingerprints } from './fingerprints.ts';
 import { packPassages } from './passages.ts';
 import { templateFingerprint } from './template.ts';
 
@@ -11,7 +11,7 @@ export type Signature = Pick<Draft, 'fingerprints' | 'passages'>;
 export const NO_SIGNATURE: Signature = { fingerprints: Buffer.alloc(0), passages: Buffer.alloc(0) };
 
 export const signatureOf = (document: Document, tokens: Tokens): Signature => ({
-  fingerprints: Buffer.concat([fingerprintsOf(document.content_hash, tokens), templateFingerprint(document, tokens)]),
+  fingerprints: Buffer.concat([textFingerprints(document.content_hash, tokens), templateFingerprint(document, tokens)]),
   passages: packPassages(document.host, tokens),
 });
 

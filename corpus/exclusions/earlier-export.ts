@@ -1,6 +1,6 @@
 import { UsageError } from '../../support/errors.ts';
 import { contentHashOf } from '../draft.ts';
-import { fingerprintsOf, splitFingerprints } from '../duplicates/fingerprints.ts';
+import { splitFingerprints, textFingerprints } from '../duplicates/fingerprints.ts';
 import { linesOf } from '../file-lines.ts';
 import { tokenize } from '../tokens.ts';
 
@@ -26,7 +26,7 @@ export async function* textsOfExport(path: string): AsyncIterable<string> {
   }
 }
 
-export const fingerprintsOfText = (text: string): Buffer => fingerprintsOf(contentHashOf(text), tokenize(text));
+export const fingerprintsOfText = (text: string): Buffer => textFingerprints(contentHashOf(text), tokenize(text));
 
 /** Gives a test of whether the export has a fingerprint. They are kept as one sorted array, at 8 bytes each. */
 export async function loadExport(path: string): Promise<(fingerprint: bigint) => boolean> {

@@ -6,9 +6,9 @@ export type QueueKind = 'ready' | 'retry' | 'revisit' | 'poll' | 'seed';
 
 export const isFirstFetch = (kind: QueueKind): boolean => kind === 'ready' || kind === 'retry';
 
-export const isRepeat = (kind: QueueKind): boolean => kind === 'revisit' || kind === 'poll';
+export const isPeriodic = (kind: QueueKind): boolean => kind === 'revisit' || kind === 'poll';
 
-export const isTimed = (kind: QueueKind): boolean => kind === 'retry' || isRepeat(kind);
+export const isTimed = (kind: QueueKind): boolean => kind === 'retry' || isPeriodic(kind);
 
 /** The store counts queues by group: all of one job's queues of one kind. */
 export const groupOf = (kind: QueueKind, job: string): string => `${kind}/${job}`;

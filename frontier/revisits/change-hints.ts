@@ -4,7 +4,7 @@ import { originOf } from '../../support/hosts.ts';
 import { encodeQueued } from '../queues/entry-codec.ts';
 import { orderByTime } from '../queues/order.ts';
 import type { PartitionStore } from '../queues/partition-store.ts';
-import { isRepeat } from '../queues/queue-kinds.ts';
+import { isPeriodic } from '../queues/queue-kinds.ts';
 import { rearrange } from '../queues/rearrange.ts';
 import type { UrlQueue } from '../queues/url-queue.ts';
 import { announced } from './revisit.ts';
@@ -31,7 +31,7 @@ export class ChangeHints {
   add({ job, url, modified_at, visit }: Link, queuesOf: (url: string) => readonly UrlQueue[]): void {
     if (visit || !modified_at || this.#jobs.get(job).settings.revisit === undefined) return;
     for (const queue of queuesOf(url)) {
-      if (queue.job !== job || queue.origin !== originOf(url) || !isRepeat(queue.kind)) continue;
+      if (queue.job !== job || queue.origin !== originOf(url) || !isPeriodic(queue.kind)) continue;
       const dates = this.#waiting.get(queue) ?? new Map<string, number>();
       this.#waiting.set(queue, dates);
       if (dates.size < MAX_WAITING) dates.set(url, modified_at);

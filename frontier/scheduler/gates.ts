@@ -8,7 +8,7 @@ import { isCopy, isRetried } from '../../schemas/records/again.ts';
 import type { Link } from '../../schemas/records/link.ts';
 import { whyOutOfReach } from '../../urls/links.ts';
 import { isCrawledWhole, suggestsWholeSite } from '../../urls/whole-site.ts';
-import { isFirstFetch, isRepeat, type QueueKind } from '../queues/queue-kinds.ts';
+import { isFirstFetch, isPeriodic, type QueueKind } from '../queues/queue-kinds.ts';
 import type { RankedHost, Ranker } from '../ranking/ranker.ts';
 import type { Site, SiteFile } from './site.ts';
 import type { SkipCause } from './task.ts';
@@ -54,7 +54,7 @@ const currentRound: Gate = ({ link, queueKind, job }) => {
 
 /** A scheduled job's seed only waits for the next round, and repeat visits wait while `revisit` is off. */
 const activeQueue: Gate = ({ queueKind, job }) =>
-  queueKind === 'seed' || (isRepeat(queueKind) && !job.settings.revisit) ? wait(Infinity) : GO;
+  queueKind === 'seed' || (isPeriodic(queueKind) && !job.settings.revisit) ? wait(Infinity) : GO;
 
 /** A URL that was queued under a wider scope or depth is dropped. Its link stays stored, in case they widen again. */
 const withinReach: Gate = ({ link, job }) =>

@@ -6,7 +6,7 @@ import type { Job, JobBook } from '../../jobs/job.ts';
 import { domainOf } from '../../support/hosts.ts';
 import type { HeldLease } from '../queues/held-lease.ts';
 import type { PartitionStore } from '../queues/partition-store.ts';
-import { isFirstFetch, isRepeat } from '../queues/queue-kinds.ts';
+import { isFirstFetch, isPeriodic } from '../queues/queue-kinds.ts';
 import { type QueueStore, type UrlInQueue, UrlQueue } from '../queues/url-queue.ts';
 import { lowShareOf } from '../ranking/priority.ts';
 import type { Ranker } from '../ranking/ranker.ts';
@@ -188,7 +188,7 @@ export class Host implements HostView {
   /** Whether the queue can give no request until a setting changes. */
   #isDormant({ kind }: UrlQueue, job: Job): boolean {
     if (kind === 'seed' || job.record.paused) return true;
-    if (isRepeat(kind)) return !job.settings.revisit;
+    if (isPeriodic(kind)) return !job.settings.revisit;
     return isFirstFetch(kind) && (this.pages.isSpent(job) || this.services.limits.isSpent(job));
   }
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { contentHashOf } from '../../corpus/draft.ts';
-import { fingerprintsOf, splitFingerprints } from '../../corpus/duplicates/fingerprints.ts';
+import { splitFingerprints, textFingerprints } from '../../corpus/duplicates/fingerprints.ts';
 import { tokenize } from '../../corpus/tokens.ts';
 import { nearPair } from '../../testweb/near-pairs.ts';
 import { seededRandom } from '../../testweb/random.ts';
 
-const claimed = (text) => splitFingerprints(fingerprintsOf(contentHashOf(text), tokenize(text)));
+const claimed = (text) => splitFingerprints(textFingerprints(contentHashOf(text), tokenize(text)));
 
 function shareCaught(language, pairs, least, most) {
   const caught = Array.from({ length: pairs }, (_, pair) =>

@@ -1,6 +1,7 @@
 import type { PageContent, PageLink } from '../../corpus/formats/page-content.ts';
 import { hasUnreadableExtension, namesUnreadableFile } from '../../corpus/formats/readable.ts';
 import type { Job } from '../../jobs/job.ts';
+import { again } from '../../schemas/records/again.ts';
 import type { Link } from '../../schemas/records/link.ts';
 import { originOf } from '../../support/hosts.ts';
 import { RecentSet } from '../../support/recent-set.ts';
@@ -90,6 +91,6 @@ export class LinkFinder {
   /** A meta refresh is a redirect: it keeps the depth, and counts a hop. */
   #refresh(parent: Link, url: string | undefined, refuses: (url: string) => string | undefined): Link[] {
     if (!url || url === parent.url || parent.hops >= this.job.settings.limits.redirects) return [];
-    return isSeed(parent) || !refuses(url) ? [movedTo({ ...parent, again: '' }, url, parent.hops + 1)] : [];
+    return isSeed(parent) || !refuses(url) ? [movedTo({ ...parent, again: again.never }, url, parent.hops + 1)] : [];
   }
 }

@@ -2,6 +2,7 @@ import { packBody } from '../../corpus/page-body.ts';
 import { type Archived, readWarc } from '../../corpus/warc/read-warc.ts';
 import { wasInBrowser } from '../../fetch/rendering/rendered-response.ts';
 import type { Job } from '../../jobs/job.ts';
+import { again } from '../../schemas/records/again.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import type { Log } from '../../support/log.ts';
 import { normalizeWithRoute } from '../../urls/hash-routes.ts';
@@ -19,7 +20,7 @@ export interface ArchiveCounts {
 function pageOf({ kind, seed, depth, metadata, body, ...response }: Archived, { name, record }: Job): Page | undefined {
   const url = (wasInBrowser(response.headers) ? normalizeWithRoute : normalizeUrl)(response.url);
   if (!url) return undefined;
-  const origin = { kind, parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: '' } as const;
+  const origin = { kind, parent: null, anchor: '', hops: 0, bare: false, priority: 0, again: again.never } as const;
   const times = { found_at: response.fetched_at, modified_at: null, visit: null, seed_ref: null };
   const link = { ...origin, ...times, job: name, round: record.round, url, seed, depth, metadata };
   return { ...response, url, link, body: packBody(body) };
