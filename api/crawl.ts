@@ -66,7 +66,7 @@ async function checkCanFetch(session: Session): Promise<void> {
   const { jobName, worker } = session.settings;
   const { jobs } = sourcesOf(session);
   await jobs.refresh();
-  jobs.get(jobName).forHost('');
+  jobs.get(jobName).checkSecrets();
   if (jobs.get(jobName).settings.render !== 'never') findBrowser(worker.browser, session.env);
   if (worker.proxies.length === 0 && needsPool(jobs.get(jobName).settings))
     throw new UsageError(
@@ -104,7 +104,7 @@ export async function crawl(given: CrawlOptions): Promise<Summary> {
     const { out, timeLimit = Infinity } = settings.worker;
     // Checked now, or a bad `out` would fail only after the crawl, and a header's unset variable at the first request.
     if (out) checkExportPath(out, session.env);
-    new Job(newJobRecord(settings.jobName, settings.givenByJob.get(settings.jobName) ?? {}, 0)).forHost('');
+    new Job(newJobRecord(settings.jobName, settings.givenByJob.get(settings.jobName) ?? {}, 0)).checkSecrets();
 
     let ending: Ending | undefined;
     const goesOn = () => {

@@ -93,7 +93,7 @@ export async function doctor({ env = process.env, log: _, ...input }: Options = 
     const choice = chooseBackends(env);
     backends = [...examineBackends(settings, choice, env), examineBrowser(settings, env)];
     // Asking for a host's settings fills in the variables that the job's headers name, and throws if one is unset.
-    for (const [name, given] of settings.givenByJob) new Job(newJobRecord(name, given, 0)).forHost('');
+    for (const [name, given] of settings.givenByJob) new Job(newJobRecord(name, given, 0)).checkSecrets();
     const doubts = await loadWhatTheyName(settings, env);
     return [
       ok('They are valid.'),

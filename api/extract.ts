@@ -66,12 +66,19 @@ async function judgePage(source: PageSource, tools: Tools, signals?: FetchedPage
   const { judge, scorers, countTokens, job } = tools;
   const body = await readPage(source, { maxNesting: job.limits.nesting, maxLinks: job.limits.links });
   const read = signals ? withHeaderLinks(body, signals.headers, source.url) : body;
-  const { content, tokens, dropped: filtered, isWithheld } = judge.judge(source.url, read, signals ?? NO_SIGNALS);
+  const {
+    content,
+    tokens,
+    dropped: filtered,
+    isWithheld,
+    givesItems,
+  } = judge.judge(source.url, read, signals ?? NO_SIGNALS);
+  const items = givesItems ? new ItemReader(job).read(source, read, { everyRule: source.url === NO_URL }) : [];
   // A crawl keeps nothing of a page that opted out, and this must not be a way around that.
-  if (signals && filtered && isWithheld) return { ...NO_TEXT, ...verdictFor(filtered) };
+  if (signals && filtered && isWithheld)
+    return { ...NO_TEXT, ...verdictFor(filtered, items), ...(items.length > 0 && { items }) };
   const [scores = {}] = await scorers.score([{ text: content.text, tokens }]);
   const dropped = withMinimums(filtered, scores, job.scores);
-  const items = isWithheld ? [] : new ItemReader(job).read(source, read, { everyRule: source.url === NO_URL });
   const ifKnown = (link: string | null) => (link?.startsWith(NO_URL) ? null : link);
   return {
     title: content.title,

@@ -34,7 +34,7 @@ export function openPageFetcher(settings: Settings, log: Log, network?: Partial<
     throw new UsageError('these settings use proxies, and weir extract has none: try weir crawl URL --max-pages 1');
   const job = new Job(newJobRecord(jobName, settings.givenByJob.get(jobName) ?? {}, 0));
   // Throws now if a header names a variable that is not set.
-  job.forHost('');
+  job.checkSecrets();
   const jobs = { get: () => job, forgetList: new ForgetList() };
   const http = createHttp({ allowNet: worker.allowNet, ...network });
   const fetchers = new Fetchers({ http, settings: worker, log });

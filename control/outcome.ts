@@ -37,6 +37,9 @@ const FAILURES: Record<FailureReason, Grade> = {
   'proxy-unreachable': ['error', 'address', 'soon'],
   'proxy-auth': ['error', 'address', 'soon'],
   'proxy-error': ['error', 'address', 'soon'],
+  'sign-in-failed': ['error', 'url', 'never'],
+  'signed-out': ['error', 'url', 'never'],
+  'sign-out-link': ['error', 'url', 'never'],
   aborted: ['error', 'self', 'soon'],
 };
 

@@ -75,6 +75,7 @@ function decideRetry(request: UrlRequest, exchange: Exchange, settings: ControlS
 function decideAnswer(request: UrlRequest, exchange: Exchange, settings: ControlSettings, chance: number): UrlDecision {
   const { outcome, response } = exchange;
   const { kind, status, detail } = outcome;
+  if (response?.spentOn) return { action: 'follow', request };
   if (kind === 'ok' && response) return decidePage(request, response, exchange);
   if (kind === 'redirect' && response) return decideRedirect(request, response);
   if (kind === 'skipped') return { action: 'answered', ruling: { verdict: 'unwanted-type', detail } };

@@ -9,7 +9,7 @@ import type { HttpResponse } from '../web/http/exchange.ts';
 /** What becomes of a URL. */
 export type UrlDecision = (
   | { action: 'parse'; response: HttpResponse; packedBody: Buffer; url: string; optOut: SiteOptOut }
-  /** A redirect within the origin. The URL stays under way. */
+  /** A redirect within the origin, or another turn after one that went on signing in. The URL stays under way. */
   | { action: 'follow'; request: Request }
   /** Another link takes its place: a redirect's target, an http fallback, or a seed in its new round. */
   | { action: 'replace'; link: Link; ruling?: Ruling; leftWith?: Dequeue['leftWith'] }

@@ -26,13 +26,14 @@ function fetchRecord(
   worker: string,
 ) {
   const { host } = request;
+  const kind = request.kind === 'url' ? request.queued.link.kind : request.kind;
   return write(topics.fetches, {
     id: fetchId,
     job: request.job.name,
-    url: request.url,
+    url: response?.spentOn ?? request.url,
     host: host.name,
     domain: host.domain,
-    kind: request.kind === 'url' ? request.queued.link.kind : request.kind,
+    kind: response?.spentOn ? 'session' : kind,
     attempt: request.kind === 'url' ? request.queued.history.length + 1 : 1,
     status: outcome.status,
     outcome: outcome.kind,

@@ -136,7 +136,7 @@ export class JobTable implements JobBook {
       return Job.withoutSettings(record, messageOf(error));
     }
     try {
-      if (this.#options.fetches) for (const each of [job, job.tried]) each?.forHost('');
+      if (this.#options.fetches) for (const each of [job, job.tried]) each?.checkSecrets();
       return job;
     } catch (error) {
       // Only requests need the secrets, so the job keeps its settings for the other stages.

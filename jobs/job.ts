@@ -1,12 +1,15 @@
 import { counters } from '../schemas/counters.ts';
 import type { JobRecord, Trial } from '../schemas/records/job.ts';
+import { hasAccounts } from '../schemas/settings/accounts.ts';
 import { checkSettings } from '../schemas/settings/check.ts';
 import { isCredential } from '../schemas/settings/headers.ts';
 import { type JobSettings, jobSettings } from '../schemas/settings/job.ts';
 import { fillVariables } from '../schemas/settings/variables.ts';
 import { hostOf } from '../support/hosts.ts';
+import { isSignOutUrl } from '../urls/account-links.ts';
 import { withoutRoute } from '../urls/hash-routes.ts';
 import { createScope, scopeRoot } from '../urls/scope.ts';
+import { readCookieFile } from '../web/http/cookie-file.ts';
 import type { ForgetList } from './forget-list.ts';
 import { isEarlier, roundAt } from './rounds.ts';
 import { isInShare, runningTrial } from './trials.ts';
@@ -106,7 +109,17 @@ export class Job {
   /** Gives a test for links that descend from `seed`. It says why a link is out of scope, if it is. */
   scopeFrom(seed: string): (url: string) => string | undefined {
     const root = this.rootOf(seed);
-    return (url) => this.#outOfScope(url, root);
+    const guardsSession = hasAccounts(this.settings);
+    return (url) => (guardsSession && isSignOutUrl(url) ? 'it would sign Weir out' : this.#outOfScope(url, root));
+  }
+
+  /** Throws if this process lacks a variable or the cookie file that the job's requests need. */
+  checkSecrets(): void {
+    const { signIn, cookies } = this.settings;
+    this.forHost('');
+    for (const value of signIn.flatMap(({ fields }) => Object.values(fields)))
+      fillVariables(String(value), process.env);
+    if (cookies) readCookieFile(cookies);
   }
 
   /** Throws if a header names a variable that is not set. Only workers that fetch need those. */

@@ -17,9 +17,13 @@ export interface Judgement {
   follow: boolean;
   /** Set if the text is not for the corpus. */
   dropped?: DropReason;
-  /** The site opted out or is blocked, so nothing of the page is stored. */
+  /** The site opted out or is blocked, so nothing of the page is stored, but for what `givesItems` allows. */
   isWithheld: boolean;
+  givesItems: boolean;
 }
+
+const isJson = ({ format }: PageContent, headers: PageSignals['headers']): boolean =>
+  format !== 'html' && /^[^;]*[/+]json\b/i.test(headers['content-type'] ?? '');
 
 /** Decides all that can be decided from one page alone, for the parse stage and for `weir extract`. */
 export class Judge {
@@ -34,10 +38,19 @@ export class Judge {
     read: PageContent,
     facts: Pick<PageSignals, 'headers' | 'siteOptOut' | 'siteReserved'>,
   ): Judgement {
-    const { userAgent, purpose } = this.#context.settings;
+    const { userAgent, purpose, items, itemsDespiteNoindex } = this.#context.settings;
     const source = { url, html: read.format === 'html' ? read.markup : undefined };
-    const directives = pageDirectives({ ...facts, source, metaTags: read.metaTags, userAgent, purpose });
-    return this.judgeText(url, read, directives);
+    const signals = { ...facts, source, metaTags: read.metaTags, userAgent, purpose };
+    const judgement = this.judgeText(url, read, pageDirectives(signals));
+    const { dropped } = judgement;
+    if (dropped?.rule !== 'noindex' || !isJson(read, facts.headers) || Object.keys(items).length === 0)
+      return judgement;
+    if (!this.judgeText(url, read, pageDirectives(signals, { despiteNoindex: true })).givesItems) return judgement;
+    if (itemsDespiteNoindex) return { ...judgement, givesItems: true };
+    return {
+      ...judgement,
+      dropped: { ...dropped, detail: `${dropped.detail}; itemsDespiteNoindex would store its items` },
+    };
   }
 
   /** Judges a page whose directives are known. A stored one had none that withheld it. */
@@ -49,13 +62,8 @@ export class Judge {
     const content = this.#masked(read);
     const tokens = tokenize(content.text);
     const dropped = this.#filter({ url, content, tokens, directives });
-    return {
-      content,
-      tokens,
-      follow: directives.follow,
-      dropped,
-      isWithheld: dropped !== undefined && isWithheld(dropped.rule),
-    };
+    const withheld = dropped !== undefined && isWithheld(dropped.rule);
+    return { content, tokens, follow: directives.follow, dropped, isWithheld: withheld, givesItems: !withheld };
   }
 
   #masked(content: PageContent): PageContent {

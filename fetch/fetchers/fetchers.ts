@@ -1,10 +1,11 @@
 import type { DueRequest } from '../../frontier/scheduler/task.ts';
 import type { HttpResult } from '../../web/http/exchange.ts';
+import { accountFetcher } from './account-fetcher.ts';
 import type { Fetcher, FetcherKind, FetcherTools } from './fetcher.ts';
 import { httpFetcher } from './http-fetcher.ts';
 
 /** The first that accepts a request gets it. The last accepts any. */
-export const FETCHERS: readonly FetcherKind[] = [httpFetcher];
+export const FETCHERS: readonly FetcherKind[] = [accountFetcher, httpFetcher];
 
 /** Passes each request to the fetcher that the table picks for it. */
 export class Fetchers implements Fetcher {

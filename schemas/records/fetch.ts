@@ -2,8 +2,11 @@ import { int, nullable, oneOf, record, string, timestamp, type ValueOf } from '.
 import type { LinkKind } from './link.ts';
 import { pacing } from './pacing.ts';
 
-/** `guess` is a look for a listing that the site has not named, and `resource` a rendered page's script or data. */
-export type FetchKind = LinkKind | 'robots' | 'tdmrep' | 'license' | 'guess' | 'resource';
+/**
+ * `guess` is a look for a listing that the site has not named, and `resource` a rendered page's script or data.
+ * `session` is a step of signing in, or a request whose answer put the session in doubt.
+ */
+export type FetchKind = LinkKind | 'robots' | 'tdmrep' | 'license' | 'guess' | 'session' | 'resource';
 
 /** `rejected` is a final answer such as 404, `refused` a request to slow down, and `skipped` a body left unread. */
 export type OutcomeKind = 'ok' | 'redirect' | 'rejected' | 'refused' | 'error' | 'skipped';

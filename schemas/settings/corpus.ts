@@ -3,7 +3,7 @@ import { listedDomain } from '../../support/listed-domain.ts';
 import { exclusionFields } from './exclusions.ts';
 import { flags } from './flags.ts';
 import { items } from './items.ts';
-import { choice, duration, list, section, size } from './kinds.ts';
+import { choice, duration, list, section, size, toggle } from './kinds.ts';
 import { maskKinds } from './mask.ts';
 import { languageCode, quality } from './quality.ts';
 import { scoreFields } from './scores.ts';
@@ -42,6 +42,9 @@ export const corpusFields = {
   ...scoreFields,
   ...exclusionFields,
   items: items.prefault({}).describe('Rules, by name, that read structured fields from pages into the table `items`.'),
+  itemsDespiteNoindex: toggle()
+    .prefault(false)
+    .describe('Store the items of a JSON response whose only opt-out is [`noindex`](apis.md#apis-that-say-noindex).'),
 };
 
 /** These name files, so each worker has its own: publishing a job can make no worker read, write or run one. */

@@ -12,6 +12,9 @@ const OWN_HEADERS = new Set([
   'accept-encoding',
 ]);
 
+export const KEEP_SECRET_OUT =
+  "a job's settings are stored, so put the secret in an environment variable and write its name as $" + '{NAME}';
+
 /** A header that may hold a secret. Any value from the environment counts, whatever the header is called. */
 export const isCredential = (name: string, value: string): boolean => SECRET_NAME.test(name) || value.includes('${');
 
@@ -19,11 +22,7 @@ function problemWith(name: string, value: string): string | undefined {
   if (!HEADER_NAME.test(name)) return 'not a header name';
   if (OWN_HEADERS.has(name.toLowerCase())) return 'Weir sets this header itself';
   if (!HEADER_VALUE.test(value)) return 'expected printable ASCII on one line';
-  if (SECRET_NAME.test(name) && !value.includes('${')) {
-    return (
-      "a job's settings are stored, so put the secret in an environment variable and write its name as $" + '{NAME}'
-    );
-  }
+  if (SECRET_NAME.test(name) && !value.includes('${')) return KEEP_SECRET_OUT;
   return undefined;
 }
 

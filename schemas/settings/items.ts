@@ -8,7 +8,7 @@ import { checkXPath } from '../../support/xpath.ts';
 import { choice, list, section, toggle } from './kinds.ts';
 
 /** Text that `tryOut` takes without throwing. */
-const validAs = (what: string, tryOut: (text: string) => unknown) =>
+export const validAs = (what: string, tryOut: (text: string) => unknown) =>
   z
     .string()
     .trim()

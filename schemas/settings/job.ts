@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../support/errors.ts';
 import { compilePattern } from '../../support/url-pattern.ts';
 import { VERSION } from '../../support/version.ts';
+import { accountFields } from './accounts.ts';
 import { corpusFields } from './corpus.ts';
 import { flags } from './flags.ts';
 import { headers, headerValue } from './headers.ts';
@@ -87,6 +88,7 @@ export const jobFields = {
   headers: headers()
     .prefault({})
     .describe("Extra request headers. [Credentials](fetching.md#credentials) go only to the seeds' origins."),
+  ...accountFields,
   hosts: z
     .record(z.string(), hostOverrides)
     .prefault({})

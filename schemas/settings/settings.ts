@@ -8,7 +8,7 @@ import { flags } from './flags.ts';
 import { type JobSettings, jobFields, jobSettings } from './job.ts';
 import { foldKeys, isMapping, section } from './kinds.ts';
 import { checkSteeringScore } from './priority.ts';
-import { fillAllButHeaders } from './variables.ts';
+import { fillAllButSecrets } from './variables.ts';
 import { type WorkerSettings, workerFields, workerSettings } from './worker.ts';
 
 export const DEFAULT_JOB = 'default';
@@ -61,7 +61,7 @@ function readSettingsFile(path: string, env: NodeJS.ProcessEnv): Given {
   const [fault] = document.errors;
   // The rest of the message quotes the file, which may hold secrets.
   if (fault) throw new UsageError(`${path}: ${fault.message.split('\n')[0]?.replace(/:$/, '')}`);
-  const given = fillAllButHeaders(document.toJS() ?? {}, env);
+  const given = fillAllButSecrets(document.toJS() ?? {}, env);
   checkSettings(allSettings, given, path);
   return foldKeys(given as Given);
 }

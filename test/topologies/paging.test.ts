@@ -107,6 +107,19 @@ test('HTML in the strings of a JSON response gives no links', async () => {
   expect((await crawled(() => json(posts), { maxDepth: 1 })).paths).toEqual(['/api/posts']);
 });
 
+test.each([
+  [{ 'x-robots-tag': 'noindex' }, false, 'noindex'],
+  [{ 'x-robots-tag': 'noindex' }, true, 'items'],
+  [{ 'x-robots-tag': 'noindex, noai' }, true, 'noindex'],
+  [{ 'x-robots-tag': 'none' }, true, 'noindex'],
+  [{ 'x-robots-tag': 'noindex', 'tdm-reservation': '1' }, true, 'noindex'],
+  [{ 'x-robots-tag': 'noindex', 'content-type': 'text/html' }, true, 'noindex'],
+])('under %j and itemsDespiteNoindex: %s, the verdict is %s', async (headers, itemsDespiteNoindex, verdict) => {
+  const settings = { itemsDespiteNoindex, items: { post: { fields: { id: { regex: '\\d+' } } } } };
+  const { items, verdicts } = await crawled(() => json({ id: 7 }, headers), settings);
+  expect([verdicts, items]).toEqual([[verdict], verdict === 'items' ? [{ id: '7' }] : []]);
+});
+
 test('a loop ends', async () => {
   const { paths } = await crawled((page) => json({ hits: [page], next: `?page=${page === 4 ? 2 : page + 1}` }), NEXT);
   expect(paths).toHaveLength(4);

@@ -8,6 +8,8 @@ const MAX_COOKIE_CHARS = 4096;
 /** Node refuses to send a header with any other character. */
 const SENDABLE = /^[\t -~\x80-\xff]+$/;
 
+export const isSendable = (cookie: string): boolean => cookie.length <= MAX_COOKIE_CHARS && SENDABLE.test(cookie);
+
 const open = (cookies: CookieJar) =>
   Jar.deserializeSync({ version: '', storeType: null, rejectPublicSuffixes: true, cookies: [...cookies] });
 
@@ -16,7 +18,7 @@ export function withCookies(jar: CookieJar | undefined, url: string, setCookieHe
   if (!setCookieHeader) return jar ?? [];
   const opened = open(jar ?? []);
   for (const line of setCookieHeader.split('\n').slice(-MAX_COOKIES)) {
-    if (line.length <= MAX_COOKIE_CHARS && SENDABLE.test(line)) opened.setCookieSync(line, url, { ignoreError: true });
+    if (isSendable(line)) opened.setCookieSync(line, url, { ignoreError: true });
   }
   return opened.serializeSync()?.cookies.slice(-MAX_COOKIES) ?? [];
 }

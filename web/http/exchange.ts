@@ -1,7 +1,7 @@
 /** One request. Redirects are the caller's to follow, since each hop is paced and checked against robots.txt. */
 export interface HttpRequest {
   url: string;
-  /** GET by default. Only a rendered page's scripts ask for the others. */
+  /** GET by default. Only signing in and a rendered page's scripts ask for the others. */
   method?: 'POST' | 'OPTIONS';
   body?: Buffer;
   /** Lower-case names. The client adds `accept` and `accept-encoding`. */
@@ -30,6 +30,8 @@ export interface HttpResponse {
   /** With its content coding removed. */
   body: Buffer;
   wireBytes: number;
+  /** Set by a fetcher that spent a page's turn on its session, to the URL that it asked. The page has yet to be fetched. */
+  spentOn?: string;
 }
 
 export type FailureReason =
@@ -51,6 +53,9 @@ export type FailureReason =
   | 'proxy-unreachable'
   | 'proxy-auth'
   | 'proxy-error'
+  | 'sign-in-failed'
+  | 'signed-out'
+  | 'sign-out-link'
   | 'aborted';
 
 export interface HttpFailure {

@@ -137,7 +137,8 @@ function withheldBy(page: PageSignals, directives: Map<string, string>): PageDir
 }
 
 /** Whether a page's links may be followed, and whether its text must stay out of the corpus. */
-export function pageDirectives(page: PageSignals): PageDirectives {
+export function pageDirectives(page: PageSignals, { despiteNoindex = false } = {}): PageDirectives {
   const directives = robotsDirectives(page);
+  if (despiteNoindex) directives.delete('noindex');
   return { follow: !directives.has('nofollow') && !directives.has('none'), withheld: withheldBy(page, directives) };
 }
