@@ -12,6 +12,7 @@ export class Leases {
   readonly #options: PartitionOptions;
   readonly #ttlMs: number;
   readonly #timer: NodeJS.Timeout;
+  readonly #waits = new Map<number, Promise<unknown>>();
   /** Partitions that are being taken or handed over. */
   readonly #moving = new Map<number, Promise<void>>();
   #assigned = new Set<number>();
@@ -34,7 +35,14 @@ export class Leases {
 
   /** Waits for the partition's lease. Undefined if the partition belongs to another worker by then. */
   async open(number: number): Promise<Partition | undefined> {
-    await until(() => !this.#assigned.has(number) || this.#held.get(number)?.lease.isOpen === true, 10);
+    const isSettled = () => !this.#assigned.has(number) || this.#held.get(number)?.lease.isOpen === true;
+    // Callers share one wait, so that a partition's batches go on in the order in which they came.
+    if (!this.#waits.has(number) && !isSettled())
+      this.#waits.set(
+        number,
+        until(isSettled, 10).finally(() => this.#waits.delete(number)),
+      );
+    await this.#waits.get(number);
     return this.#assigned.has(number) ? this.#held.get(number) : undefined;
   }
 
