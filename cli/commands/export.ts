@@ -20,7 +20,12 @@ async function runExport(
     split,
   });
   if (rows === 0 && flags.job) terminal.log.warn(`Job ${flags.job} has no such rows. weir jobs lists the jobs.`);
-  const place = shardSize && !dataset ? `${counted(files.length, 'shard')}, from ${files[0]?.name} on` : file;
+  const place =
+    shardSize && !dataset
+      ? `${counted(files.length, 'shard')}, from ${files[0]?.name} on`
+      : file === '-'
+        ? 'standard output'
+        : file;
   const bySplit = Object.entries(splits ?? {}).map(([name, count]) => `${formatCount(count)} in ${name}`);
   terminal.log.info(
     `Wrote ${counted(rows, table ? 'row' : 'document')} to ${place}${split ? `: ${bySplit.join(', ')}` : ''}.`,
@@ -32,7 +37,7 @@ export function exportCommand(program: Command): void {
     .description('write the corpus to a file or a dataset folder, with a manifest of counts and checksums')
     .argument(
       '<file>',
-      'a path or s3://bucket/path, whose ending picks the format: .jsonl, .jsonl.gz, .parquet, .csv or .csv.gz',
+      'a path or s3://bucket/path, whose ending picks the format: .jsonl, .jsonl.gz, .parquet, .csv or .csv.gz; or - for JSON Lines on standard output',
     )
     .option('--dataset', 'write a folder that Hugging Face datasets loads: Parquet shards, and a card in README.md')
     .option('--split <shares>', "a dataset's splits, such as train=98,validation=2 (default: all in train)")

@@ -74,16 +74,11 @@ function explainMissingRight(error: unknown): never {
   throw new WeirError(`An export copies its rows to a table of its own: ${messageOf(error)}. ${advice}`);
 }
 
-/** Copies the selected rows aside for as long as `use` takes, so that counts and files agree while a crawl goes on. */
-export async function withSnapshot<Result>(
-  warehouse: Warehouse,
-  selection: Selection,
-  use: (snapshot: Snapshot) => Promise<Result>,
-): Promise<Result> {
+/** A selection's columns, and the `FROM` and `WHERE` clauses that give its rows. Throws for a bad table or condition. */
+export async function querySelecting(warehouse: Warehouse, selection: Selection) {
   const columns = (await columnsOf(warehouse, selection.table).catch(explainMissingRight)).filter(
     ({ name }) => name !== 'stored_at',
   );
-  const names = columns.map(({ name }) => `\`${name}\``).join(', ');
   const from = `FROM \`${selection.table}\` WHERE ${conditionOf(selection, columns)}`;
   const parameters = { job: selection.job ?? '', since: selection.since?.getTime() ?? 0 };
   if (selection.where)
@@ -91,6 +86,17 @@ export async function withSnapshot<Result>(
       throw error instanceof WeirError ? new UsageError(`--where: ${messageOf(error)}`) : error;
     });
 
+  return { columns, from, parameters };
+}
+
+/** Copies the selected rows aside for as long as `use` takes, so that counts and files agree while a crawl goes on. */
+export async function withSnapshot<Result>(
+  warehouse: Warehouse,
+  selection: Selection,
+  use: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> {
+  const { columns, from, parameters } = await querySelecting(warehouse, selection);
+  const names = columns.map(({ name }) => `\`${name}\``).join(', ');
   await dropAbandoned(warehouse).catch(explainMissingRight);
   const newName = () => PREFIX + randomBytes(8).toString('hex');
   const table = newName();
