@@ -6,9 +6,13 @@ import { catalogueOf } from './catalogue.ts';
 const MAY_BE_SECRET = /header|prox|token|webhook|url/i;
 
 function unknownSetting(schema: z.ZodType, path: string[], key: string): string {
-  const names = catalogueOf(schema).map(({ name }) => name.split('.').at(-1) ?? name);
-  const nearest = closest(key, names);
-  const hint = nearest !== key && distance(key, nearest) <= 3 ? ` (did you mean "${nearest}"?)` : '';
+  const all = catalogueOf(schema).map(({ name }) => name);
+  const lastPartOf = (name: string) => name.split('.').at(-1) ?? name;
+  const nearest = closest(key, all.map(lastPartOf));
+  // A setting of a section is easily written at the top of the file.
+  const elsewhere = path.length === 0 && !all.includes(nearest) && all.find((name) => lastPartOf(name) === nearest);
+  const meant = elsewhere || nearest;
+  const hint = meant !== key && distance(key, nearest) <= 3 ? ` (did you mean "${meant}"?)` : '';
   return `unknown setting "${[...path, key].join('.')}"${hint}`;
 }
 

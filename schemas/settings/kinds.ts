@@ -80,6 +80,15 @@ export function list<Item extends z.ZodType>(item: Item, { commas = false } = {}
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Joins groups of settings. A later layer's values stand over an earlier one's. */
+export function overlay(...layers: unknown[]): Record<string, unknown> {
+  const merged: Record<string, unknown> = {};
+  for (const [key, value] of layers.filter(isMapping).flatMap((layer) => Object.entries(layer))) {
+    merged[key] = isMapping(value) ? overlay(merged[key], value) : value;
+  }
+  return merged;
+}
+
 /** Takes `max-rate` and `max_rate` for `maxRate`, and drops keys with no value. */
 export const foldKeys = (mapping: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(

@@ -4,12 +4,15 @@ import { z } from 'zod';
 import { UsageError } from '../../support/errors.ts';
 import { readTextFile } from '../../support/text-file.ts';
 import { checkSettings } from './check.ts';
+import { nestDottedNames } from './dotted-names.ts';
 import { flags } from './flags.ts';
 import { type JobSettings, jobFields, jobSettings } from './job.ts';
-import { foldKeys, isMapping, section } from './kinds.ts';
+import { foldKeys, isMapping, list, overlay, section } from './kinds.ts';
 import { checkSteeringScore } from './priority.ts';
 import { fillAllButSecrets } from './variables.ts';
 import { type WorkerSettings, workerFields, workerSettings } from './worker.ts';
+
+export { overlay };
 
 export const DEFAULT_JOB = 'default';
 const DEFAULT_FILE = 'weir.yaml';
@@ -35,6 +38,15 @@ export const settingFields = {
 
 export const allSettings = section(settingFields);
 
+const seeds = list(z.coerce.string<string>().min(1)).optional();
+
+/** A file may also list seeds, at its top and for each job. A command takes its own as arguments. */
+const fileSettings = section({
+  ...settingFields,
+  seeds,
+  jobs: z.record(jobName, section({ ...jobFields, seeds })).optional(),
+});
+
 /** Settings as a user writes them. `config` names a settings file, which the others override. */
 export type SettingsInput = z.input<typeof allSettings> & { config?: string };
 
@@ -48,6 +60,8 @@ export interface Settings {
   givenByJob: Map<string, Given>;
   /** The jobs of which the user has given all settings, so that those left out go back to their defaults. */
   described: Set<string>;
+  /** The seeds that the settings file lists for the chosen job. They serve a command that gives none. */
+  seeds: string[];
   /** The path of the settings file, if one was read. */
   file?: string;
 }
@@ -61,17 +75,9 @@ function readSettingsFile(path: string, env: NodeJS.ProcessEnv): Given {
   const [fault] = document.errors;
   // The rest of the message quotes the file, which may hold secrets.
   if (fault) throw new UsageError(`${path}: ${fault.message.split('\n')[0]?.replace(/:$/, '')}`);
-  const given = fillAllButSecrets(document.toJS() ?? {}, env);
-  checkSettings(allSettings, given, path);
+  const given = fillAllButSecrets(nestDottedNames(document.toJS() ?? {}), env);
+  checkSettings(fileSettings, given, path);
   return foldKeys(given as Given);
-}
-
-export function overlay(...layers: unknown[]): Given {
-  const merged: Given = {};
-  for (const [key, value] of layers.filter(isMapping).flatMap((layer) => Object.entries(layer))) {
-    merged[key] = isMapping(value) ? overlay(merged[key], value) : value;
-  }
-  return merged;
 }
 
 const only = (fields: object, given: Given): Given =>
@@ -98,6 +104,7 @@ export function resolveSettings({ config, ...input }: SettingsInput, env = proce
   const describesChosen = isForChosen && Object.keys(only(jobFields, file)).length > 0;
   return {
     described: new Set([...(describesChosen ? [chosen] : []), ...Object.keys(sections)]),
+    seeds: seeds.parse(overlay(isForChosen && file, sections[chosen]).seeds ?? undefined) ?? [],
     file: path,
     jobName: chosen,
     job,
