@@ -1,39 +1,25 @@
-import { statSync } from 'node:fs';
-import { checkExportPath, exportCorpus } from '../corpus/export/export.ts';
-import { needsPool } from '../egress/pool/job-plan.ts';
-import { findBrowser } from '../fetch/browser/find-browser.ts';
+import { checkExportPath } from '../corpus/export/export.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
-import { readFacts } from '../runtime/account/read-facts.ts';
-import { watchAccount } from '../runtime/account/watch.ts';
-import type { Account } from '../runtime/account.ts';
-import { CrawlEnd } from '../runtime/crawl-end.ts';
-import { type Progress, progressOf } from '../runtime/progress.ts';
-import { withStopTimeout } from '../runtime/stopping.ts';
-import type { WorkerOptions } from '../runtime/worker.ts';
-import { topics } from '../schemas/topics.ts';
-import { messageOf, UsageError } from '../support/errors.ts';
-import { graph } from '../topologies/graph.ts';
-import { startServedWorker } from './dashboard.ts';
-import { retryFailedSeeds } from './failed-seeds.ts';
-import { JobPublisher } from './job-publisher.ts';
+import { UsageError } from '../support/errors.ts';
+import { CrawlRun, type RunHooks } from './crawl-run.ts';
+import { retryMended } from './failed-seeds.ts';
+import { JobPublisher, type Publication } from './job-publisher.ts';
+import { concludeCrawl } from './rerun/crawl-outcome.ts';
+import { type CrawlStart, startCrawl } from './rerun/crawl-start.ts';
+import { Rerun } from './rerun/rerun.ts';
 import { publishSeeds, type Seeding, type SeedSource } from './seed.ts';
 import { seedPacer } from './seed-pacer.ts';
 import { type Options, type Session, withSession } from './session.ts';
-import { sourcesOf } from './sources.ts';
-import { type Ending, type Summary, summarize } from './summary.ts';
+import type { Summary } from './summary.ts';
 
 export type CrawlOptions = Options &
-  Seeding & {
-    /** With none, the job resumes from where it stopped. */
+  Seeding &
+  RunHooks & {
+    /** With none, those of the settings file. If that has none, the job resumes from where it stopped. */
     seeds?: SeedSource[];
-    /** Stops the crawl cleanly: what was fetched is stored, and a later run resumes. */
-    signal?: AbortSignal;
-    onProgress?: (progress: Progress) => void;
-    /** Gets the crawl's state, its time left and its failing hosts, every few seconds. */
-    onAccount?: (account: Account) => void;
-    /** Replaces the DNS resolver, or adds certificate authorities. */
-    network?: WorkerOptions['network'];
+    /** Starts the job over, without its queues, seen set, counts and documents. Its settings and other jobs stay. */
+    fresh?: boolean;
   };
 
 /** Resolves once the job is published. `fed` resolves when all its seeds are, which may take much longer. */
@@ -43,13 +29,9 @@ async function startFeeding(
   seeding: Seeding & { seeds: SeedSource[] },
   goesOn: () => boolean,
 ): Promise<{ fed: Promise<unknown> }> {
-  const { records, settings } = session;
   if (seeding.seeds.length === 0) {
     if (seeding.refetch) throw new UsageError('--refetch needs the seeds that are to be fetched again');
-    const stored = await records.readTable(topics.jobs);
-    if (!stored.some(({ name, removed }) => name === settings.jobName && !removed))
-      throw new UsageError(`job ${settings.jobName} has no crawl to resume: give it a seed`);
-    return { fed: Promise.resolve(await jobs.publish(settings.jobName, [])) };
+    return { fed: Promise.resolve(await jobs.publish(session.settings.jobName, [])) };
   }
   const hasRoom = seedPacer(session, goesOn);
   return new Promise((resolve, reject) => {
@@ -61,89 +43,46 @@ async function startFeeding(
   });
 }
 
-/** Refuses a job that needs a secret, proxies or a browser that this process lacks, since the worker would hold it for ever. */
-async function checkCanFetch(session: Session): Promise<void> {
-  const { jobName, worker } = session.settings;
-  const { jobs } = sourcesOf(session);
-  await jobs.refresh();
-  jobs.get(jobName).checkSecrets();
-  if (jobs.get(jobName).settings.render !== 'never') findBrowser(worker.browser, session.env);
-  if (worker.proxies.length === 0 && needsPool(jobs.get(jobName).settings))
-    throw new UsageError(
-      `job ${jobName} goes only through proxies: give --proxies, or set poolRequired: false and no pool to go direct`,
-    );
+/** The session, with the ranges that the job's last crawl allowed if the command names none. */
+function withAllowNet(session: Session, start?: CrawlStart): Session {
+  const { settings } = session;
+  const { allow_net: allowNet } = start?.record.last_crawl ?? {};
+  return allowNet ? { ...session, settings: { ...settings, worker: { ...settings.worker, allowNet } } } : session;
 }
 
-/** A crawl that fetched nothing has failed, and must not put an empty file in the place of an earlier result. */
-async function writeOut(
-  out: string,
-  { job, fetched, documents }: Omit<Summary, 'seconds'>,
-  { backends, log, env }: Session,
-): Promise<boolean> {
-  const isKept = fetched === 0 && documents === 0 && Boolean(statSync(out, { throwIfNoEntry: false })?.size);
-  if (isKept) log.warn(`${out} is left as it was, since job ${job} has fetched nothing.`);
-  else await exportCorpus(backends.warehouse, out, { job }, env);
-  return !isKept;
-}
-
-function followAccount(session: Session, onAccount: (account: Account) => void): () => void {
-  const sources = sourcesOf(session);
-  return watchAccount(
-    () => readFacts(graph, sources, '', Date.now()),
-    onAccount,
-    (error) => session.log.debug(`Cannot read the crawl's state: ${messageOf(error)}`),
-  );
-}
-
-/** Runs every stage until the crawl is done. Run again, it resumes. */
+/** Runs every stage until the crawl is done. Run again, it resumes, and applies the settings that have changed. */
 export async function crawl(given: CrawlOptions): Promise<Summary> {
-  const { seeds = [], refetch, expand, reset, signal, onProgress, onAccount, network, ...options } = given;
-  const startedAt = performance.now();
+  const { seeds = [], refetch, expand, reset, fresh, signal, onProgress, onAccount, network, ...options } = given;
+  const [startedAt, clockAtStart] = [Date.now(), performance.now()];
   return withSession(options, 'worker', async (session) => {
-    const { settings, backends } = session;
-    const { out, timeLimit = Infinity } = settings.worker;
+    const { settings } = session;
+    const { jobName, worker } = settings;
     // Checked now, or a bad `out` would fail only after the crawl, and a header's unset variable at the first request.
-    if (out) checkExportPath(out, session.env);
-    new Job(newJobRecord(settings.jobName, settings.givenByJob.get(settings.jobName) ?? {}, 0)).checkSecrets();
+    if (worker.out) checkExportPath(worker.out, session.env);
+    new Job(newJobRecord(jobName, settings.givenByJob.get(jobName) ?? {}, 0)).checkSecrets();
 
-    let ending: Ending | undefined;
-    const goesOn = () => {
-      if (signal?.aborted) ending ??= 'interrupted';
-      if (performance.now() - startedAt >= timeLimit) ending ??= 'time-limit';
-      return ending === undefined;
-    };
-    const jobs = new JobPublisher(session, 'crawl', { reset });
-    const { fed } = await startFeeding(session, jobs, { seeds, refetch, expand }, () =>
-      expand ? goesOn() : !signal?.aborted,
-    );
-    await checkCanFetch(session);
-    await retryFailedSeeds(session);
-    const end = new CrawlEnd(graph, (job) => jobs.has(job));
-    const worker = await startServedWorker(session, {
-      stages: [],
-      network,
-      mayFetch: () => end.mayFetch,
-      runsFor: settings.jobName,
-    });
-    const stopFollowing = onAccount && followAccount(session, onAccount);
-    const feeding = fed.then(() => end.seedsEnded()).then(() => worker.failure);
-    const reached = end.reached({ ...worker.context, records: session.records }, goesOn, onProgress);
-    let fault: unknown;
-    const crawled = Promise.race([reached, feeding, worker.failure])
-      .catch((error) => {
-        fault = error;
-        throw error;
-      })
-      .finally(() => {
-        ending ??= 'done';
-        stopFollowing?.();
-        return worker.stop({ drain: true, cause: ending, fault });
-      });
-    await withStopTimeout(crawled, signal, settings.worker.stopTimeout);
+    const run = new CrawlRun({ signal, onProgress, onAccount, network }, clockAtStart + (worker.timeLimit ?? Infinity));
+    const rerun = new Rerun(session, { signal });
+    let start: CrawlStart | undefined;
+    async function onFirst(publication: Publication) {
+      if (publication.after.name !== jobName || rerun.hasWorker) return rerun.begin(publication);
+      start = await startCrawl(session, publication, rerun, { fresh, reset });
+      return start.record;
+    }
+    const jobs = new JobPublisher(session, 'crawl', { reset, needsSeeds: true, onFirst });
+    const seeding = { seeds: seeds.length > 0 ? seeds : settings.seeds, refetch, expand };
+    const { fed } = await startFeeding(session, jobs, seeding, () => (expand ? run.goesOn() : !signal?.aborted));
+    if (fresh && !start) throw new UsageError(`--fresh is for job ${jobName}, but the seeds name other jobs`);
 
-    const progress = progressOf(worker.context.jobs.get(settings.jobName), await backends.frontier.totals());
-    const summary = await summarize(backends.warehouse, progress, ending ?? 'done');
-    const written = out && (await writeOut(out, summary, session));
-    return { ...summary, ...(written && { out }), seconds: (performance.now() - startedAt) / 1000 };
+    const fetching = withAllowNet(session, start);
+    if (start) await retryMended(fetching, start.progress);
+    rerun.hasWorker = true;
+    do await run.untilEnd(fetching, jobs, fed);
+    while (run.ending === 'done' && (await rerun.queuesMore()));
+
+    const seedUrls = jobs.fewSeedsOf(jobName);
+    const isReplaced = Boolean(fresh) && seeding.seeds.length > 0;
+    const ended = { start, startedAt, ending: run.ending, rerun, seedUrls, isReplaced };
+    return { ...(await concludeCrawl(session, ended)), seconds: (performance.now() - clockAtStart) / 1000 };
   });
 }

@@ -1,37 +1,49 @@
 import { describeEstimate } from '../frontier/scheduler/estimate.ts';
+import { NEW_SITE, withUnapplied } from '../jobs/changes.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
+import { withRoots } from '../jobs/roots.ts';
 import { roundNamedFor } from '../jobs/rounds.ts';
-import { leavesOf, withoutSecrets, withSettings } from '../jobs/settings-history.ts';
+import { withSettings } from '../jobs/settings-history.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
 import { overlay } from '../schemas/settings/settings.ts';
-import { checkJob, inheritingJob, poolGuardOf, publishJob, sourceOf, storedJob } from './job-records.ts';
+import { UsageError } from '../support/errors.ts';
+import { checkJob, poolGuardOf, publishJob, sourceOf, storedJob, storedOrInheritingJob } from './job-records.ts';
 import { SeedTally } from './seed-tally.ts';
 import type { Session } from './session.ts';
 
-/** Beyond this many sites, each seed's links are followed on its own site only. It keeps a job's record small. */
-const MAX_ROOTS = 5000;
-const MAX_NAMED = 8;
+/** A job as a command found it, and as it has published it. */
+export interface Publication {
+  /** Undefined if the job is new. */
+  before?: JobRecord;
+  after: JobRecord;
+  /** The command's first seeds for it. */
+  seedUrls: string[];
+}
 
-function rootsWith(job: Job, seedUrls: string[]): string[] {
-  const roots = new Set(job.record.roots);
-  for (const url of seedUrls) if (roots.size < MAX_ROOTS) roots.add(job.rootOf(url));
-  return [...roots];
+export interface PublisherOptions {
+  /** The job's settings that the command leaves out go back to their defaults. */
+  reset?: boolean;
+  /** A new job is refused unless it comes with seeds. */
+  needsSeeds?: boolean;
+  /** Called once for each job, after it is published and before its seeds are. Gives its record, which it may change. */
+  onFirst?: (publication: Publication) => Promise<JobRecord>;
 }
 
 /** Publishes each job before its seeds, so that no worker meets a seed whose job it does not know. */
 export class JobPublisher {
   readonly #session: Session;
   readonly #command: string;
-  readonly #reset: boolean;
+  readonly #options: PublisherOptions;
   readonly #published = new Map<string, Job>();
   readonly #tallies = new Map<string, SeedTally>();
+  /** The jobs that had seeds before this command. */
+  readonly #resumed = new Set<string>();
 
-  /** With `reset`, the job's settings that the command leaves out go back to their defaults. */
-  constructor(session: Session, command: string, { reset = false } = {}) {
+  constructor(session: Session, command: string, options: PublisherOptions = {}) {
     this.#session = session;
     this.#command = command;
-    this.#reset = reset;
+    this.#options = options;
   }
 
   async publish(name: string, seedUrls: string[]): Promise<void> {
@@ -40,16 +52,15 @@ export class JobPublisher {
     tally.add(seedUrls);
 
     const known = this.#published.get(name);
-    if (known && rootsWith(known, seedUrls).length === known.record.roots.length) return;
-
+    if (!known) return this.#publishFirst(name, seedUrls);
+    if (withRoots(known, seedUrls).roots.length === known.record.roots.length) return;
     // A stream of seeds may run for days, and others may have changed the job since it was last published here.
-    const record = known
-      ? ((await storedJob(this.#session, name)) ?? known.record)
-      : await this.#firstRecord(name, seedUrls.length > 0);
-    const job = new Job(record);
-    // A model or file that cannot be used is named now, before anything is fetched.
-    if (!known) await checkJob(job.record).then(() => this.#tellOfKeptSettings(record));
-    this.#published.set(name, new Job(await publishJob(this.#session, { ...record, roots: rootsWith(job, seedUrls) })));
+    await this.#publishWithRoots((await storedJob(this.#session, name)) ?? known.record, seedUrls);
+  }
+
+  /** The seeds that the command has given a job. Empty if they are more than a few. */
+  fewSeedsOf(name: string): string[] {
+    return this.#tallies.get(name)?.few ?? [];
   }
 
   has(name: string): boolean {
@@ -69,9 +80,30 @@ export class JobPublisher {
     }
   }
 
-  async #firstRecord(name: string, hasSeeds: boolean): Promise<JobRecord> {
+  async #publishFirst(name: string, seedUrls: string[]): Promise<void> {
+    const stored = await storedOrInheritingJob(this.#session, name);
+    const before = stored?.removed ? undefined : stored;
+    if (!before && seedUrls.length === 0 && this.#options.needsSeeds)
+      throw new UsageError(`job ${name} has no crawl to resume: give it a seed`);
+    const record = this.#withGivenSettings(name, stored, seedUrls.length > 0);
+    // A model or file that cannot be used is named now, before anything is fetched.
+    await checkJob(record);
+    if (before?.roots.length) this.#resumed.add(name);
+    const after = await this.#publishWithRoots(record, seedUrls);
+    const { onFirst } = this.#options;
+    if (onFirst) this.#published.set(name, new Job(await onFirst({ before, after, seedUrls })));
+  }
+
+  async #publishWithRoots(record: JobRecord, seedUrls: string[]): Promise<JobRecord> {
+    const rooted = withRoots(new Job(record), seedUrls);
+    const hasNewSite = this.#resumed.has(record.name) && rooted.roots.length > record.roots.length;
+    const published = await publishJob(this.#session, hasNewSite ? withUnapplied(rooted, [NEW_SITE]) : rooted);
+    this.#published.set(record.name, new Job(published));
+    return published;
+  }
+
+  #withGivenSettings(name: string, stored: JobRecord | undefined, hasSeeds: boolean): JobRecord {
     const { settings } = this.#session;
-    const stored = (await storedJob(this.#session, name)) ?? (await inheritingJob(this.#session, name));
     const own = settings.givenByJob.get(name);
     const how = { source: sourceOf(this.#command, this.#session), now: Date.now() };
     const guard = poolGuardOf(this.#session);
@@ -82,7 +114,7 @@ export class JobPublisher {
         removed: false,
       };
     }
-    const resets = this.#reset && name === settings.jobName;
+    const resets = this.#options.reset && name === settings.jobName;
     if (!own || (Object.keys(own).length === 0 && !resets && !settings.described.has(name) && !(guard && hasSeeds)))
       return stored;
 
@@ -95,22 +127,5 @@ export class JobPublisher {
     const startsOver = hasSeeds && own.revisit !== undefined && earlier.revisit === undefined;
     const manual_round = startsOver ? roundNamedFor(Date.now()) : stored.manual_round;
     return { ...withSettings(stored, given, how), manual_round };
-  }
-
-  /** What a command leaves out is easily taken for unset, so it is named. */
-  #tellOfKeptSettings({ name, settings }: JobRecord): void {
-    const { settings: session, log } = this.#session;
-    const mentioned = new Set(leavesOf(session.givenByJob.get(name)).map(([setting]) => setting));
-    const kept = leavesOf(JSON.parse(settings)).filter(
-      ([setting]) => !mentioned.has(setting) && setting !== 'poolRequired',
-    );
-    if (kept.length === 0 || name !== session.jobName) return;
-    const listed = kept
-      .slice(0, MAX_NAMED)
-      .map(
-        ([setting, value]) => `${setting} ${typeof value === 'string' ? withoutSecrets(value) : JSON.stringify(value)}`,
-      );
-    const more = kept.length > MAX_NAMED ? `, and ${kept.length - MAX_NAMED} more` : '';
-    log.info(`Job ${name} keeps its earlier settings: ${listed.join(', ')}${more}. --reset drops them.`);
   }
 }

@@ -11,8 +11,12 @@ import { UsageError } from '../support/errors.ts';
 import { graph } from '../topologies/graph.ts';
 import type { Session } from './session.ts';
 
-export const storedJob = async ({ records }: Session, name: string): Promise<JobRecord | undefined> =>
-  (await records.readTable(topics.jobs)).find((job) => job.name === name);
+/** By name. */
+export const storedJobs = async ({ records }: Session): Promise<Map<string, JobRecord>> =>
+  new Map((await records.readTable(topics.jobs)).map((job) => [job.name, job]));
+
+export const storedJob = async (session: Session, name: string): Promise<JobRecord | undefined> =>
+  (await storedJobs(session)).get(name);
 
 async function knownJobs({ records, backends, log }: Session): Promise<JobRecord[]> {
   const table = new JobTable(records, { log });
@@ -22,8 +26,9 @@ async function knownJobs({ records, backends, log }: Session): Promise<JobRecord
 }
 
 /** A job that only seed records have named has no row. It runs under the default job's settings, if those are stored. */
-export async function inheritingJob(session: Session, name: string): Promise<JobRecord | undefined> {
-  if (!(await storedJob(session, DEFAULT_JOB))) return undefined;
+export async function storedOrInheritingJob(session: Session, name: string): Promise<JobRecord | undefined> {
+  const stored = await storedJobs(session);
+  if (stored.has(name) || !stored.has(DEFAULT_JOB)) return stored.get(name);
   return (await knownJobs(session)).find((job) => job.name === name);
 }
 

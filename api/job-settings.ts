@@ -13,8 +13,9 @@ import { foldKeys, isMapping } from '../schemas/settings/kinds.ts';
 import { overlay } from '../schemas/settings/settings.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
-import { checkJob, existingJob, poolGuardOf, publishJob, sourceOf, storedJob } from './job-records.ts';
+import { checkJob, existingJob, poolGuardOf, publishJob, sourceOf, storedJobs } from './job-records.ts';
 import { onTrial, type TrialOptions, trialTermsOf } from './job-trial.ts';
+import { unappliedWarning } from './rerun/tell-changes.ts';
 import { type Options, type Session, withSession } from './session.ts';
 
 export interface JobChange {
@@ -72,6 +73,10 @@ function trialBetween(before: JobRecord | undefined, after: JobRecord): Pick<Job
   return last && differs ? { trial: reportOn(after, last) } : {};
 }
 
+function tellOfUnapplied(session: Session, job: JobRecord): void {
+  for (const warning of unappliedWarning(session, job)) session.log.warn(warning);
+}
+
 const changeOf = (before: JobRecord | undefined, after: JobRecord): JobChange => ({
   job: after.name,
   isNew: !before || before.removed,
@@ -83,19 +88,18 @@ const changeOf = (before: JobRecord | undefined, after: JobRecord): JobChange =>
 async function describedJobs(session: Session, command: string, guard: object | false = false) {
   const { described, givenByJob } = session.settings;
   const source = sourceOf(command, session);
-  return Promise.all(
-    [...described].map(async (name) => {
-      const stored = await storedJob(session, name);
-      const { poolRequired } = JSON.parse(stored?.settings ?? '{}');
-      const given = overlay({ poolRequired }, guard, givenByJob.get(name));
-      const record = {
-        ...withSettings(stored ?? newJobRecord(name, {}, 0), given, { source, now: Date.now() }),
-        removed: false,
-      };
-      const change = changeOf(stored, record);
-      return { stored, record, change, differs: change.isNew || change.changes.length > 0 || stored?.lacks_settings };
-    }),
-  );
+  const all = await storedJobs(session);
+  return [...described].map((name) => {
+    const stored = all.get(name);
+    const { poolRequired } = JSON.parse(stored?.settings ?? '{}');
+    const given = overlay({ poolRequired }, guard, givenByJob.get(name));
+    const record = {
+      ...withSettings(stored ?? newJobRecord(name, {}, 0), given, { source, now: Date.now() }),
+      removed: false,
+    };
+    const change = changeOf(stored, record);
+    return { stored, record, change, differs: change.isNew || change.changes.length > 0 || stored?.lacks_settings };
+  });
 }
 
 /** Publishes every job that the settings file describes, with all of its settings. All are checked before any is changed. */
@@ -126,6 +130,7 @@ export async function applyJobs({
           `Job ${job} revisits only the pages that it fetches from now on. weir jobs run ${job} fetches all anew.`,
         );
     }
+    for (const { record, differs } of jobs) if (differs && !dryRun) tellOfUnapplied(session, record);
     return jobs.map(({ change }) => change);
   });
 }
@@ -155,6 +160,7 @@ function changeSettings(name: string, options: Options, change: (record: JobReco
     const before = await existingJob(session, name);
     const after = change(before);
     await checkJob(after);
+    tellOfUnapplied(session, after);
     return changeOf(before, await publishJob(session, after));
   });
 }

@@ -1,19 +1,18 @@
 import { readBacklogs } from '../frontier/queues/backlogs.ts';
 import { type Estimate, estimate } from '../frontier/scheduler/estimate.ts';
+import { NOTHING_TO_APPLY } from '../jobs/changes.ts';
 import { Job } from '../jobs/job.ts';
 import { JobTable } from '../jobs/job-table.ts';
-import { roundNamedFor } from '../jobs/rounds.ts';
+import { roundAfter, roundNamedFor } from '../jobs/rounds.ts';
 import { type JobProgress, readProgress } from '../runtime/progress.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
-import type { Seed } from '../schemas/records/seed.ts';
 import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
 import { graph } from '../topologies/graph.ts';
 import { existingJob, publishJob } from './job-records.ts';
-import { type Options, type Session, withSession } from './session.ts';
-
-const SEEDS_AT_ONCE = 50_000;
+import { type Options, withSession } from './session.ts';
+import { seedsStoredBy } from './stored-seeds.ts';
 
 export interface JobStatus extends JobProgress {
   weight: number;
@@ -82,6 +81,8 @@ export const removeJob = (name: string, options: Options = {}): Promise<void> =>
     history: [],
     trials: [],
     roots: [],
+    last_crawl: null,
+    ...NOTHING_TO_APPLY,
     round: roundNamedFor(now),
   }));
 
@@ -96,9 +97,7 @@ export function runJob(name: string, options: Options = {}): Promise<number> {
     const pages = seedsStoredBy(session, record);
     let page = await pages.next();
     if (page.done) throw new UsageError(`job ${name} has no stored seeds to start from: give it some with weir seed`);
-    // It must sort after the round under way, whatever this machine's clock says.
-    const startsAt = Math.max(Date.now(), Date.parse(new Job(record).round) + 1 || 0);
-    await publishJob(session, { ...record, manual_round: roundNamedFor(startsAt) });
+    await publishJob(session, { ...record, manual_round: roundAfter(new Job(record).round, Date.now()) });
     let count = 0;
     for (; !page.done; page = await pages.next()) {
       await session.records.publish(page.value.map((seed) => write(topics.seeds, seed)));
@@ -106,24 +105,4 @@ export function runJob(name: string, options: Options = {}): Promise<number> {
     }
     return count;
   });
-}
-
-/**
- * Seeds from before the job was last removed are left out. So are the targets of their redirects, since a seed's origin
- * gets the job's credentials.
- */
-async function* seedsStoredBy({ backends }: Session, { name, round }: JobRecord): AsyncGenerator<Seed[]> {
-  for (let after = { host: '', url: '' }; ; ) {
-    const rows = await backends.warehouse.select<Seed & { host: string }>(
-      `SELECT host, url, job, priority, metadata FROM origins
-       WHERE job = {name:String} AND parent = '' AND hops = 0
-         AND toUnixTimestamp64Milli(found_at) >= {since:Int64}
-         AND (host, url) > ({host:String}, {url:String}) ORDER BY host, url LIMIT ${SEEDS_AT_ONCE}`,
-      { name, since: Date.parse(round) || 0, host: after.host, url: after.url },
-    );
-    const last = rows.at(-1);
-    if (!last) return;
-    after = last;
-    yield rows.map(({ host: _, ...seed }) => ({ ...seed, refetch: null }));
-  }
 }

@@ -1,37 +1,25 @@
-import type { Claims } from '../backends/claims.ts';
-import { withScratchClaims } from '../backends/level/scratch-claims.ts';
 import { checkExportPath, exportCorpus } from '../corpus/export/export.ts';
 import { readBlockFiles } from '../corpus/filters/lists/block-files.ts';
 import { Job } from '../jobs/job.ts';
-import { startWorker } from '../runtime/worker.ts';
+import { withSettings } from '../jobs/settings-history.ts';
 import { overlay } from '../schemas/settings/settings.ts';
-import type { Write } from '../schemas/topic.ts';
-import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
-import { graph } from '../topologies/graph.ts';
-import type { Change } from '../topologies/recurate/change.ts';
-import { countDropped, storedPagesOf } from '../topologies/recurate/stored-source.ts';
-import { recuration } from '../topologies/recurate.ts';
-import { sink } from '../topologies/sink.ts';
-import { finishCuration } from './finish-curation.ts';
-import { JobPublisher } from './job-publisher.ts';
+import type { Tally } from '../topologies/recurate/change.ts';
+import { countDropped } from '../topologies/recurate/stored-source.ts';
+import { storeFetched } from './finish-curation.ts';
+import { JobPublisher, type Publication } from './job-publisher.ts';
 import { checkJob, existingJob } from './job-records.ts';
+import { rehearseJudging } from './judge-stored.ts';
+import { applyChanges, planFor } from './rerun/apply-changes.ts';
+import { gapWarnings, laterChangesWarning, tellOfChanges } from './rerun/tell-changes.ts';
 import { type Options, type Session, withSession } from './session.ts';
-import { sourcesOf } from './sources.ts';
 import { countCorpus } from './summary.ts';
-
-const MAX_EXAMPLES = 20;
 
 export type RecurateOptions = Options & {
   /** Says what would change, and changes nothing: neither the corpus nor the job's settings. */
   dryRun?: boolean;
   /** Stops cleanly. Running it again does the rest. */
   signal?: AbortSignal;
-};
-
-type Tally = Record<Change['kind'], number> & {
-  /** The first few changes. */
-  examples: Change[];
 };
 
 export interface Recurated extends Tally {
@@ -42,47 +30,28 @@ export interface Recurated extends Tally {
   withoutText: number;
   /** The size of the job's corpus afterwards. */
   documents: number;
+  /** Links that a wider scope or depth takes in. They are queued, and the next crawl fetches them. */
+  queued: number;
 }
 
-/** Judges all that a job has stored, once. */
-async function sweep(
-  session: Session,
-  job: Job,
-  claims: Claims,
-  onWrites: (writes: Write[]) => unknown,
-  signal?: AbortSignal,
-): Promise<Tally> {
-  const { jobs: table, warehouse } = sourcesOf(session);
-  await table.refresh();
-  const jobs = { get: () => job, meet: async () => {}, forgetList: table.forgetList };
-  const tally: Tally = { withdrawn: 0, restored: 0, changed: 0, relabelled: 0, failed: 0, examples: [] };
-  function onBatch(changes: Change[], writes: Write[]) {
-    for (const { kind } of changes) tally[kind]++;
-    tally.examples.push(...changes.slice(0, MAX_EXAMPLES - tally.examples.length));
-    return onWrites(writes);
-  }
-  const run = { job, pages: storedPagesOf(warehouse, job.name), goesOn: () => !signal?.aborted, onBatch };
-  await recuration(run, { claims, otherJobs: session.backends.claims, jobs, settings: session.settings.worker });
-  return tally;
+type Outcome = Tally & Pick<Recurated, 'queued'>;
+
+async function rehearse(session: Session, given: Job, signal?: AbortSignal): Promise<Outcome> {
+  const { job, plan } = await planFor(session, given);
+  const tally = await rehearseJudging(session, job, { outside: plan?.outside, signal });
+  return { ...tally, queued: plan?.missing.length ?? 0 };
 }
 
-/** Nothing may be published, so where the real run asks for rechecks, this one sweeps again with all the claims in place. */
-const rehearse = (session: Session, job: Job, signal?: AbortSignal): Promise<Tally> =>
-  withScratchClaims(async (claims) => {
-    let needsRechecks = false;
-    const note = (writes: Write[]) => (needsRechecks ||= writes.some(({ topic }) => topic === topics.rechecks));
-    const tally = await sweep(session, job, claims, note, signal);
-    return needsRechecks ? sweep(session, job, claims, note, signal) : tally;
-  });
-
-async function apply(session: Session, job: Job, signal?: AbortSignal): Promise<Tally> {
-  const { records, backends } = session;
-  await new JobPublisher(session, 'recurate').publish(job.name, []);
-  const worker = await startWorker({ graph, ...session, stages: [sink.name] });
-  const swept = sweep(session, job, backends.claims, (writes) => records.publish(writes), signal);
-  const tally = await Promise.race([swept, worker.failure]).finally(() => worker.stop({ drain: true }));
-  await finishCuration(session);
-  return tally;
+async function apply(session: Session, { name }: Job, signal?: AbortSignal): Promise<Outcome> {
+  const onFirst = async ({ before, after }: Publication) => {
+    if (before) tellOfChanges(session, before, after);
+    for (const warning of before ? laterChangesWarning(session, before, after) : []) session.log.warn(warning);
+    return after;
+  };
+  await new JobPublisher(session, 'recurate', { onFirst }).publish(name, []);
+  const applied = await applyChanges(session, name, { mayWithdraw: true, judgesAll: true, signal });
+  for (const warning of gapWarnings(session, name, { ...applied, withoutText: 0 })) session.log.warn(warning);
+  return { ...applied.tally, queued: applied.queued };
 }
 
 /** Applies a job's settings, with those that are given, to the pages that it has stored. It fetches nothing. */
@@ -94,13 +63,11 @@ export async function recurate({ dryRun = false, signal, ...options }: RecurateO
     if (worker.out) checkExportPath(worker.out, session.env);
     readBlockFiles(worker.blockFiles, (message) => session.log.warn(message));
     const stored = await existingJob(session, name);
-    const job = new Job({
-      ...stored,
-      settings: JSON.stringify(overlay(JSON.parse(stored.settings), givenByJob.get(name))),
-    });
+    const given = overlay(JSON.parse(stored.settings), givenByJob.get(name));
+    const job = new Job(withSettings(stored, given, { source: 'weir recurate', now: Date.now() }));
     await checkJob(job.record);
     // What an interrupted crawl left was filtered by the earlier settings, and must be stored before it can be judged.
-    if (!dryRun) await finishCuration(session);
+    if (!dryRun) await storeFetched(session);
 
     const [before, { withText, withoutText }] = await Promise.all([
       countCorpus(warehouse, name),

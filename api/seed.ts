@@ -7,7 +7,9 @@ import { readSeeds, type SeedProblem } from '../seeds/read-seeds.ts';
 import { UsageError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { unreadableRecord } from '../urls/reports.ts';
-import { JobPublisher } from './job-publisher.ts';
+import { JobPublisher, type Publication } from './job-publisher.ts';
+import { Rerun } from './rerun/rerun.ts';
+import { tellOfChanges, tellOfKeptSettings } from './rerun/tell-changes.ts';
 import { type Options, type Session, withSession } from './session.ts';
 
 /** A URL, a bare domain, the path of a seed file, `-` for standard input, or one seed with its fields. */
@@ -104,8 +106,19 @@ export async function publishSeeds(
 /** Publishes seeds and their job, for workers to crawl. */
 export const seed = ({ seeds, refetch, expand, reset, ...options }: SeedOptions): Promise<SeedCounts> =>
   withSession(options, 'writer', async (session) => {
-    const jobs = new JobPublisher(session, 'seed', { reset });
-    const counts = await publishSeeds(session, { seeds, refetch, expand }, jobs);
+    const rerun = new Rerun(session, { onlyQueues: true });
+    const onFirst = (publication: Publication) => {
+      const { before, after } = publication;
+      if (before && after.name === session.settings.jobName) {
+        tellOfChanges(session, before, after);
+        tellOfKeptSettings(session, after);
+      }
+      return rerun.begin(publication);
+    };
+    const jobs = new JobPublisher(session, 'seed', { reset, onFirst });
+    const sources = seeds.length > 0 ? seeds : session.settings.seeds;
+    const counts = await publishSeeds(session, { seeds: sources, refetch, expand }, jobs);
+    for (const warning of rerun.warnings()) session.log.warn(warning);
     jobs.warnOfLongJobs();
     return counts;
   });

@@ -1,9 +1,10 @@
 import type { Warehouse } from '../backends/warehouse.ts';
+import type { Linked } from '../frontier/reach/plan.ts';
 import type { JobProgress } from '../runtime/progress.ts';
 
 export type Ending = 'done' | 'time-limit' | 'interrupted';
 
-/** The counts are the job's, over all its runs. */
+/** The counts are the job's, over all its runs, but for `thisRun`. */
 export interface Summary extends JobProgress {
   ending: Ending;
   /** How long this run took. */
@@ -16,6 +17,33 @@ export interface Summary extends JobProgress {
   whyNothing?: string;
   /** The file that this run wrote. */
   out?: string;
+  /** Whether the job was there before this run. */
+  resumed: boolean;
+  /** `kept` counts the documents that it fetched. The last three count the stored ones that changed settings bore on. */
+  thisRun: Record<'fetched' | 'kept' | 'withdrawn' | 'restored' | 'changed', number>;
+  /** The URLs that the job's pages link to and its scope rules out. Above some thousands, the count is an estimate. */
+  outOfScope: Linked;
+  /** Where the result is not what the call asked for, each with the command that gets it. */
+  warnings: string[];
+  /** Commands that a person may want next. */
+  next: { purpose: string; command: string }[];
+}
+
+export async function countFetchedSince(warehouse: Warehouse, job: string, since: number): Promise<number> {
+  const [row] = await warehouse.select<{ documents: number }>(
+    'SELECT count() AS documents FROM corpus WHERE job = {job:String} AND toUnixTimestamp64Milli(fetched_at) >= {since:Int64}',
+    { job, since },
+  );
+  return row?.documents ?? 0;
+}
+
+export async function countOutOfScope(warehouse: Warehouse, job: string): Promise<Linked> {
+  const [row] = await warehouse.select<Required<Linked>>(
+    `SELECT uniq(link) AS urls, topK(1)(link)[1] AS example FROM page_links
+     ARRAY JOIN splitByChar('\\n', out_of_scope) AS link WHERE job = {job:String} AND out_of_scope != ''`,
+    { job },
+  );
+  return row?.urls ? row : { urls: 0 };
 }
 
 export async function countCorpus(warehouse: Warehouse, job: string): Promise<Pick<Summary, 'documents' | 'verdicts'>> {
@@ -38,7 +66,7 @@ export async function summarize(
   warehouse: Warehouse,
   progress: JobProgress,
   ending: Ending,
-): Promise<Omit<Summary, 'seconds'>> {
+): Promise<JobProgress & Pick<Summary, 'ending' | 'documents' | 'verdicts' | 'whyNothing'>> {
   const { job } = progress;
   const summary = {
     ...progress,

@@ -18,16 +18,32 @@ function headline({ ending, state, queued, retrying, seconds }: Summary): string
   return `${cause[ending]} after ${took}, with ${counted(queued + retrying, 'URL')} queued. ${resume}.`;
 }
 
+function describeRun({ fetched, kept, withdrawn, restored, changed }: Summary['thisRun']): string {
+  const stored = Object.entries({
+    'taken out of the corpus': withdrawn,
+    'put into the corpus': restored,
+    rewritten: changed,
+  })
+    .filter(([, pages]) => pages > 0)
+    .map(([what, pages]) => `${formatCount(pages)} ${what}`);
+  const applied = stored.length > 0 ? ` Stored pages, under the new settings: ${stored.join(', ')}.` : '';
+  return `This run: ${counted(fetched, 'URL')} fetched, ${formatCount(kept)} kept.${applied}`;
+}
+
 export function logSummary(summary: Summary): void {
-  const { job, fetched, documents, verdicts, out } = summary;
+  const { job, fetched, documents, verdicts, out, outOfScope, next } = summary;
   terminal.showProgress('');
   const { info, warn } = terminal.log;
   info(headline(summary), { ...summary });
+  if (summary.resumed) info(describeRun(summary.thisRun));
   info(`Job ${job}: ${counted(fetched, 'URL')} fetched, ${counted(documents, 'document')} in the corpus.`);
   logVerdicts(verdicts);
+  if (outOfScope.urls > 0)
+    info(`Out of scope: ${counted(outOfScope.urls, 'linked URL')}, such as ${outOfScope.example}`);
   if (out) info(`Wrote ${counted(documents, 'document')} to ${out}.`);
-  if (fetched > 0 && documents === 0 && !verdicts.items)
-    warn('The corpus is empty: no page was kept. weir explain URL says what became of a page.');
+  if (fetched > 0 && documents === 0 && !verdicts.items) warn('The corpus is empty: no page was kept.');
+  for (const warning of summary.warnings) warn(warning);
+  for (const { purpose, command } of next) info(`To ${purpose}: ${command}`);
 }
 
 export function logVerdicts(verdicts: Summary['verdicts']): void {

@@ -17,6 +17,10 @@ export const decidesReach = isAmong(REACH);
 export const isFilter = isAmong(FILTERS);
 export const needsFetching = isAmong(READING);
 
+/** The settings that have changed, and that the job's stored pages do not follow yet. */
+export const changedSettings = ({ unapplied }: Pick<JobRecord, 'unapplied'>): string[] =>
+  unapplied.filter((name) => name !== NEW_SITE);
+
 export const NOTHING_TO_APPLY = {
   unapplied: [],
   reach_changed: false,

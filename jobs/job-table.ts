@@ -25,6 +25,7 @@ export const newJobRecord = (name: string, given: object, now: number): JobRecor
   manual_round: '',
   trials: [],
   fresh_round: '',
+  last_crawl: null,
   ...NOTHING_TO_APPLY,
 });
 

@@ -12,6 +12,10 @@ export interface Round {
 
 export const roundNamedFor = (startsAt: number): string => new Date(startsAt).toISOString();
 
+/** A round that starts now. It sorts after the one under way, whatever this machine's clock says. */
+export const roundAfter = (round: string, now: number): string =>
+  roundNamedFor(Math.max(now, Date.parse(round) + 1 || 0));
+
 export const isEarlier = (round: string, other: string): boolean => round < other;
 
 /** How far the zone's clocks are ahead of UTC. */

@@ -74,7 +74,9 @@ export const VERDICTS = {
   rejected: dropped('A person rejected the page in review.'),
 
   'robots-disallowed': skipped('robots.txt disallows the URL.'),
-  'out-of-scope': skipped("The URL redirects out of the job's scope, or is a next page outside it."),
+  'out-of-scope': skipped(
+    "The URL redirects out of the job's scope, is a next page outside it, or was fetched under a wider scope or depth.",
+  ),
   forgotten: skipped('`weir forget` covers the URL.'),
   trap: skipped('The URL looks like one of an endless family, or its pattern has been giving nothing new.'),
   'unwanted-type': skipped('The media type is none that Weir reads.'),

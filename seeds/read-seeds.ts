@@ -33,6 +33,8 @@ export async function* readSeeds(sources: string[], options: ReadSeedsOptions): 
   // All sources are checked first, so that a misspelt file name fails before any seed is published.
   const files = new Set(sources.filter((source) => source === '-' || isFile(source)));
 
+  // URLs that stand side by side make one batch, so that a command sees them together.
+  const typed: SeedInput[] = [];
   for (const source of sources) {
     const name = source === '-' ? 'standard input' : files.has(source) ? source : showable(source);
     const file: SeedFile = {
@@ -41,13 +43,14 @@ export async function* readSeeds(sources: string[], options: ReadSeedsOptions): 
       report: (line, text, cause) => options.onProblem({ source: name, line, text: showable(text), cause }),
     };
     if (files.has(source)) {
+      if (typed.length > 0) yield typed.splice(0);
       const bytes = source === '-' ? (options.stdin ?? process.stdin) : createReadStream(source);
       for await (const batch of readSeedFile(bytes, file)) if (batch.length > 0) yield batch;
     } else {
-      const batch = collect(file, [{ line: 1, text: source }], ({ text }) => parseSeed(text));
-      if (batch.length > 0) yield batch;
+      typed.push(...collect(file, [{ line: 1, text: source }], ({ text }) => parseSeed(text)));
     }
   }
+  if (typed.length > 0) yield typed;
 }
 
 function isFile(source: string): boolean {

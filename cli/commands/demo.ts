@@ -43,7 +43,8 @@ async function runDemo({
     terminal.log.info(`Crawling ${web.seeds.length} built-in sites through a pool of proxies, all on loopback.`);
     const network = { allowNet: '127.0.0.0/8', proxies: web.proxyList, egress: { scoreEvery: '2s' }, maxRate: 12 };
     const run = { seeds: web.seeds, job: 'demo', timeLimit: '45s', out, dashboard, signal, ...line, onProgress };
-    logSummary(await crawl({ ...place, ...network, ...run }));
+    // Its sites end with it, so there is no next crawl to advise on.
+    logSummary({ ...(await crawl({ ...place, ...network, ...run })), next: [] });
   } finally {
     await web.close();
   }

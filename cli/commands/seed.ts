@@ -14,8 +14,8 @@ async function runSeed(seeds: string[], { dryRun, ...flags }: Flags): Promise<vo
   if (settings.out)
     terminal.log.warn('weir seed fetches nothing, so it writes no --out file. weir export writes the corpus.');
   if (dryRun) {
-    const { urlColumn } = resolveSettings(settings).worker;
-    const batches = seedsOf(seeds, urlColumn, terminal.log);
+    const { worker, seeds: inFile } = resolveSettings(settings);
+    const batches = seedsOf(seeds.length > 0 ? seeds : inFile, worker.urlColumn, terminal.log);
     for await (const batch of seeding.expand ? expandSeeds(batches) : batches)
       print(batch.map(({ url }) => url).join('\n'));
     return;
@@ -29,7 +29,7 @@ async function runSeed(seeds: string[], { dryRun, ...flags }: Flags): Promise<vo
 export function seedCommand(program: Command): void {
   withSeedOptions(program.command('seed'))
     .description('publish seeds and their job, for workers to crawl')
-    .argument('<seed...>', 'a URL, a file of URLs, or - for standard input')
+    .argument('[seed...]', 'a URL, a file of URLs, or - for standard input (default: seeds in the settings file)')
     .option('--dry-run', 'print the normalised URLs, one a line, and publish nothing')
     .action(runSeed);
 }

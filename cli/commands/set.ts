@@ -3,7 +3,7 @@ import type { LiveSetting } from '../../schemas/records/steering.ts';
 import { UsageError } from '../../support/errors.ts';
 import { formatTable } from '../format.ts';
 import { type Flags, optionsFrom, withCommonOptions } from '../options.ts';
-import { print } from '../terminal.ts';
+import { print, terminal } from '../terminal.ts';
 
 /** The settings' schemas parse numbers and switches from text, so only a list is read as JSON here. */
 function readValue(text: string): unknown {
@@ -40,6 +40,8 @@ async function change(changes: [string, unknown][], { host, json, ...flags }: Fl
   const settings = await (changes.length === 0
     ? liveSettings(options)
     : setLive(Object.fromEntries(changes), { ...options, host: host as string | undefined }));
+  const undone = changes.flatMap(([name, value]) => (value === null ? name : []));
+  if (undone.length > 0) terminal.log.info(`Unset ${undone.join(', ')}.`);
   print(json ? JSON.stringify(settings) : describe(settings));
 }
 

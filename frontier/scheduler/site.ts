@@ -5,6 +5,7 @@ import type { ControlSettings } from '../../schemas/settings/control.ts';
 import { originOf } from '../../support/hosts.ts';
 import { RecentSet } from '../../support/recent-set.ts';
 import { normalizeUrl } from '../../urls/url.ts';
+import { guessedListingsOf } from '../../urls/whole-site.ts';
 import { type Purpose, parseTdmRep, type TdmRep } from '../../web/rules/opt-outs.ts';
 import { parseRobots, type Robots } from '../../web/rules/robots.ts';
 import { parseRsl, rslAppliesTo } from '../../web/rules/rsl.ts';
@@ -13,7 +14,7 @@ import { type LicenseFile, MAX_NAMED_LICENSES, SiteLicenses } from './site-licen
 /** `license` is an RSL file that the site names, and `guess` a listing that it may have without naming it. */
 export type SiteFile = 'robots' | 'tdmrep' | 'license' | 'guess';
 
-const PATHS = { robots: '/robots.txt', tdmrep: '/.well-known/tdmrep.json', sitemap: '/sitemap.xml', llms: '/llms.txt' };
+const PATHS = { robots: '/robots.txt', tdmrep: '/.well-known/tdmrep.json' };
 
 /** The URL that is to be fetched next, which decides the files that are needed first. */
 export interface SiteVisit {
@@ -188,8 +189,7 @@ export class Site {
     const named = robots.licenses.flatMap((href) => normalizeUrl(href, this.origin + PATHS.robots) ?? []);
     this.licenseUrls = [...new Set(named)].slice(0, MAX_NAMED_LICENSES);
     if (named.length > 0) this.#licenses ??= new SiteLicenses();
-    const paths = robots.sitemaps.length > 0 ? [PATHS.llms] : [PATHS.sitemap, PATHS.llms];
-    this.#guesses = (this.#guesses ?? paths.map((path) => this.origin + path)).filter((url) => robots.allows(url));
+    this.#guesses = this.#guesses?.filter((url) => robots.allows(url)) ?? guessedListingsOf(this.origin, robots);
   }
 
   #dueFile(purpose: Purpose, mayGuess: () => boolean, now: number): SiteFile | undefined {

@@ -1,9 +1,10 @@
 import { hasUnreadableExtension } from '../../corpus/formats/readable.ts';
+import { hostNoteName, readHostNote } from '../../frontier/scheduler/host-note.ts';
 import type { Job } from '../../jobs/job.ts';
 import { again } from '../../schemas/records/again.ts';
 import { hostOf, originOf } from '../../support/hosts.ts';
 import { fingerprintsOf } from '../../urls/identity.ts';
-import { refusalsFor } from '../../urls/links.ts';
+import { refusalsFor, whyOutOfReach } from '../../urls/links.ts';
 import type { Sources } from '../sources.ts';
 import { type Pace, paceOf, partitionOfHost } from './host-pace.ts';
 import { storedRobots } from './robots-copy.ts';
@@ -53,12 +54,21 @@ function stateOf(story: Omit<UrlStory, 'state'>, isSeen: boolean): string {
   return story.outOfScope ? 'out-of-scope' : 'unseen';
 }
 
-async function limitOn(state: string, { settings, tally }: Job, { frontier }: Sources): Promise<string | undefined> {
-  const { maxDepth, maxPages = Infinity } = settings;
+async function limitOn(story: Omit<UrlStory, 'limit'>, job: Job, sources: Sources): Promise<string | undefined> {
+  const { frontier } = sources;
+  const { state, url } = story;
+  const { maxDepth, maxPages, maxPagesPerHost = Infinity } = job.settings;
   if (state === 'unseen') return maxDepth === undefined ? undefined : `maxDepth is ${maxDepth}`;
   if (state !== 'queued' && state !== 'retrying') return undefined;
-  const fetched = (await frontier.totals()).counters[tally] ?? 0;
-  return fetched >= maxPages ? `maxPages is ${maxPages}` : undefined;
+  const host = hostOf(url);
+  const [{ counters }, [note]] = await Promise.all([
+    frontier.totals(),
+    frontier.notes(partitionOfHost(sources, host), [hostNoteName(host)]),
+  ]);
+  if ((counters[job.tally] ?? 0) >= (job.pageLimit ?? Infinity)) return `maxPages is ${maxPages}`;
+  return (readHostNote(note).pages[job.tally] ?? 0) >= maxPagesPerHost
+    ? `maxPagesPerHost is ${maxPagesPerHost}`
+    : undefined;
 }
 
 export async function urlStory(sources: Sources, job: Job, url: string, now: number): Promise<UrlStory> {
@@ -89,6 +99,9 @@ export async function urlStory(sources: Sources, job: Job, url: string, now: num
     minPriority: facts.origin && facts.origin.priority < minPriority ? minPriority : undefined,
     pace,
   };
-  const state = stateOf(story, isSeen || facts.origin !== undefined);
-  return { ...story, state, limit: await limitOn(state, job, sources) };
+  // A URL leaves its queue when the scope or depth is narrowed, though it stays in the seen set.
+  const isDropped =
+    job.record.reach_changed && facts.origin && whyOutOfReach({ ...facts.origin, url, kind: 'page' }, job);
+  const state = stateOf(story, !isDropped && (isSeen || facts.origin !== undefined));
+  return { ...story, state, limit: await limitOn({ ...story, state }, job, sources) };
 }

@@ -42,6 +42,18 @@ const trial = record('Trial', {
 });
 
 export type Trial = ValueOf<typeof trial>;
+/** The settings of the process that last ran `weir crawl` for a job. No worker acts on them. */
+const lastCrawl = record('LastCrawl', {
+  /** The full path of the data folder. Empty if the job was on Kafka, where others can write this record. */
+  folder: string,
+  allow_net: array(string),
+  /** The full path of `out`, or empty. */
+  out: string,
+  /** That file's size and time as the crawl left it, or empty if there was no file. */
+  out_state: string,
+});
+
+export type LastCrawl = ValueOf<typeof lastCrawl>;
 
 const jobFields = {
   name: string,
@@ -74,6 +86,7 @@ export const jobRecord = record('Job', {
   out_of_reach: withDefault(record('OutOfReach', { round: string, pages: int }), { round: '', pages: 0 }),
   /** Its latest trials, oldest first. */
   trials: withDefault(array(trial), []),
+  last_crawl: nullable(lastCrawl),
 });
 
 export const jobRecordOfFormat1 = record('Job', jobFields);

@@ -10,12 +10,12 @@ export function articleOf(number, { head = '', more = '' } = {}) {
   return `<title>${title}</title>${head}<article><p>${paragraphs.join('</p><p>')} ${more}</p></article>`;
 }
 
-/** Serves a map from path to HTML, which the test may change as it goes. Any other path is a 404. */
-export async function siteOf(pages) {
+/** Serves a map from path to HTML, which the test may change as it goes. Any other path gets the status `otherwise`. */
+export async function siteOf(pages, { otherwise = 404 } = {}) {
   const hits = [];
   const server = createServer(({ url, headers }, response) => {
     hits.push({ path: url, headers });
-    if (!Object.hasOwn(pages, url)) return response.writeHead(404).end();
+    if (!Object.hasOwn(pages, url)) return response.writeHead(otherwise).end();
     response.writeHead(200, { 'content-type': 'text/html' }).end(pages[url]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

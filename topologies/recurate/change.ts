@@ -10,6 +10,20 @@ export interface Change {
   verdict: string;
 }
 
+export type Tally = Record<Change['kind'], number> & {
+  /** The first few changes. */
+  examples: Change[];
+};
+
+export const emptyTally = (): Tally => ({
+  withdrawn: 0,
+  restored: 0,
+  changed: 0,
+  relabelled: 0,
+  failed: 0,
+  examples: [],
+});
+
 /** What the curate stage's writes about a stored page would change, if anything. */
 export function changeOf({ page, document, verdict: last }: StoredPage, writes: Write[]): Change | undefined {
   const { url } = page;

@@ -4,6 +4,7 @@ import { revisionOf, type StoredPage } from '../../corpus/curation/stored-pages.
 import { timeOf, type Version } from '../../corpus/curation/version.ts';
 import { contentHashOf, draftToJson, storedWithVerdict } from '../../corpus/draft.ts';
 import { NO_SIGNATURE, signatureOf } from '../../corpus/duplicates/signature.ts';
+import type { DropReason } from '../../corpus/filters/filter.ts';
 import { Judge, verdictFor } from '../../corpus/filters/judge.ts';
 import { readBlockFiles } from '../../corpus/filters/lists/block-files.ts';
 import type { PageContent } from '../../corpus/formats/page-content.ts';
@@ -11,6 +12,7 @@ import { loadScorers, withMinimums } from '../../corpus/scores/scorers.ts';
 import { estimateTokens } from '../../corpus/scores/token-count/estimate.ts';
 import { Job } from '../../jobs/job.ts';
 import { verdictOf } from '../../urls/reports.ts';
+import type { PageToJudge } from './stored-source.ts';
 
 const { settings } = new Job(workerData.job);
 const judge = new Judge(settings, readBlockFiles(workerData.blockFiles));
@@ -27,7 +29,7 @@ const contentOf = ({ page, signs = PLAIN_SIGNS }: StoredPage): PageContent => ({
 });
 
 /** What the parse stage would make of the page today. */
-async function judgeAgain(stored: StoredPage): Promise<Version> {
+async function judgeAgain(stored: PageToJudge): Promise<Version> {
   const { content, tokens, dropped, isWithheld } = judge.judgeText(stored.page.url, contentOf(stored));
   const { text, title, author } = content;
   const [scores = {}] = await scorers.score([{ text, tokens }]);
@@ -41,7 +43,10 @@ async function judgeAgain(stored: StoredPage): Promise<Version> {
     token_count: estimateTokens(text),
   };
   const draft = revisionOf({ ...stored, page }, settings.filter === 'none' ? NO_SIGNATURE : signatureOf(page, tokens));
-  const reason = withMinimums(dropped, scores, settings.scores);
+  const reason: DropReason | undefined =
+    stored.outOfScope && !isWithheld
+      ? { rule: 'out-of-scope', detail: stored.outOfScope }
+      : withMinimums(dropped, scores, settings.scores);
   if (!reason || (reason.isDoubtful && draft.is_accepted)) return draft;
   const held = reason.isDoubtful ? draftToJson({ ...draft, revises: undefined } as typeof draft) : undefined;
   const kept = isWithheld ? {} : { ...storedWithVerdict(page, settings.keepDropped, stored.signs), draft: held };
@@ -49,4 +54,4 @@ async function judgeAgain(stored: StoredPage): Promise<Version> {
   return { ...deletionOf(verdict, timeOf(draft), true), revises: stored.document };
 }
 
-export default (pages: StoredPage[]): Promise<Version[]> => Promise.all(pages.map(judgeAgain));
+export default (pages: PageToJudge[]): Promise<Version[]> => Promise.all(pages.map(judgeAgain));

@@ -12,6 +12,18 @@ const OPEN_VERDICTS = Object.keys(VERDICTS).filter(
     name === 'items' || name === 'review' || (classOf(name) === 'dropped' && !isOptOut(name) && !FINAL.includes(name)),
 );
 
+/** These depend on which other pages the corpus has. */
+const FOR_OTHER_PAGES = ['duplicate', 'near-duplicate', 'repeat', 'empty-template'];
+
+export interface PageChoice {
+  /** By id, why each page that the job no longer reaches is out of its scope. */
+  outside?: Map<string, string>;
+  /** The ids of the pages to judge, along with their likely copies. All are judged by default. */
+  only?: Set<string>;
+}
+
+export type PageToJudge = StoredPage & { outOfScope?: string };
+
 /** How many dropped pages can be judged again, and how many cannot, since their text is gone. */
 export async function countDropped(warehouse: Warehouse, job: string) {
   const [counts] = await warehouse.select<{ withText: number; withoutText: number }>(
@@ -40,14 +52,28 @@ async function rangesOf(warehouse: Warehouse, job: string): Promise<{ from: stri
 }
 
 /** A job's documents and then its dropped pages, so that a text which a document gives up is free for its duplicate. */
-export async function* storedPagesOf(warehouse: Warehouse, job: string): AsyncIterable<StoredPage> {
+export async function* storedPagesOf(
+  warehouse: Warehouse,
+  job: string,
+  { outside, only }: PageChoice = {},
+): AsyncIterable<PageToJudge> {
+  function chosen(stored: StoredPage): PageToJudge[] {
+    const [{ id }, verdict] = [stored.page, stored.verdict?.verdict ?? ''];
+    if (only && !only.has(id) && !FOR_OTHER_PAGES.includes(verdict)) return [];
+    // With no word on the job's reach, a page that was set aside stays so.
+    if (!outside && verdict === 'out-of-scope') return [];
+    return [{ ...stored, outOfScope: outside?.get(id) }];
+  }
   const ranges = await rangesOf(warehouse, job);
   const inRange = 'job = {job:String} AND id >= {from:String} AND id < {to:String}';
-  for (const range of ranges)
-    yield* (await readStoredPages(warehouse, inRange, { job, ...range })).filter(({ document }) => document);
-  const isDropped = `${inRange} AND id IN (SELECT id FROM verdicts WHERE ${inRange} AND verdict IN {verdicts:Array(String)})`;
   for (const range of ranges) {
-    const pages = await readStoredPages(warehouse, isDropped, { job, ...range, verdicts: OPEN_VERDICTS });
-    yield* pages.filter(({ document }) => !document);
+    const pages = await readStoredPages(warehouse, inRange, { job, ...range });
+    yield* pages.filter(({ document }) => document).flatMap(chosen);
+  }
+  const isDropped = `${inRange} AND id IN (SELECT id FROM verdicts WHERE ${inRange} AND verdict IN {verdicts:Array(String)})`;
+  const verdicts = [...OPEN_VERDICTS, 'out-of-scope'];
+  for (const range of ranges) {
+    const pages = await readStoredPages(warehouse, isDropped, { job, ...range, verdicts });
+    yield* pages.filter(({ document }) => !document).flatMap(chosen);
   }
 }
