@@ -1,4 +1,4 @@
-// Trains the main-text model. docs/extraction.md says what it needs and where the data comes from.
+// Trains the main-text model. docs/models.md says what it needs and where the data comes from.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { mainBlocks } from '../../dist/corpus/extraction/main-text.js';

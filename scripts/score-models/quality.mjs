@@ -1,6 +1,6 @@
 // npm run build && node scripts/score-models/quality.mjs FOLDER... [--check ROUNDS] [--leave-languages-out]
 // Run `npm run format` afterwards.
-// Trains the built-in score on the folders' .jsonl.gz files, which docs/scores.md lists. A line has `text` and `label`.
+// Trains the built-in score on the folders' .jsonl.gz files, which docs/models.md lists. A line has `text` and `label`.
 // One with no label, as `weir extract` prints them, is a good text. With a flag, this measures and writes nothing.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
