@@ -25,33 +25,31 @@ import { showCommand } from './commands/show.ts';
 import { sqlCommand } from './commands/sql.ts';
 import { statusCommand } from './commands/status.ts';
 import { trainCommand } from './commands/train.ts';
+import { examplesFor } from './examples.ts';
 
-/** In the order of `--help`. Each imports what it needs only when it runs, so that help loads no back end. */
-export const commands: ((program: Command) => void)[] = [
-  crawlCommand,
-  demoCommand,
-  seedCommand,
-  runCommand,
-  statusCommand,
-  dashboardCommand,
-  explainCommand,
-  showCommand,
-  setCommands,
-  retryCommand,
-  reviewCommand,
-  forgetCommand,
-  poolCommand,
-  jobsCommand,
-  sqlCommand,
-  exportCommand,
-  reportCommand,
-  extractCommand,
-  trainCommand,
-  recurateCommand,
-  reprocessCommand,
-  robotsCommand,
-  initCommand,
-  doctorCommand,
-  backupCommands,
-  rebuildCommand,
-];
+/** Under the headings of `--help`. Each imports what it needs only when it runs, so that help loads no back end. */
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  Crawl: [crawlCommand, demoCommand, jobsCommand],
+  'See what happened': [statusCommand, explainCommand, showCommand, dashboardCommand, sqlCommand],
+  'Take the corpus out': [exportCommand, reportCommand],
+  'Improve the corpus': [recurateCommand, reviewCommand, forgetCommand, trainCommand],
+  'Steer a crawl': [setCommands, retryCommand, poolCommand],
+  'Work on single pages and files': [extractCommand, reprocessCommand, robotsCommand],
+  'Run a fleet, and look after its data': [
+    seedCommand,
+    runCommand,
+    initCommand,
+    doctorCommand,
+    backupCommands,
+    rebuildCommand,
+  ],
+};
+
+export function addCommands(program: Command): void {
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const define of commands) define(program);
+  }
+  program.commandsGroup('Help:').helpCommand('help [command]', "show a command's options and examples");
+  for (const command of [program, ...program.commands]) command.addHelpText('after', examplesFor(command.name()));
+}

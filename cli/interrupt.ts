@@ -1,3 +1,4 @@
+import { EXIT_STATUSES } from './exit-statuses.ts';
 import { terminal } from './terminal.ts';
 
 /** One Ctrl-C can arrive twice: from the terminal, and from a launcher such as npx. Signals this close count as one. */
@@ -10,7 +11,7 @@ export function interruption(
   const abort = new AbortController();
   let firstAt: number | undefined;
   const interrupt = () => {
-    if (firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(1);
+    if (firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(EXIT_STATUSES.failed.status);
     if (firstAt === undefined) terminal.log.info(farewell);
     firstAt ??= performance.now();
     abort.abort();

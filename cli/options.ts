@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Options } from '../api/session.ts';
 import type { FlagGroup } from '../schemas/settings/flags.ts';
 import type { settingFields } from '../schemas/settings/settings.ts';
@@ -27,11 +27,14 @@ export const withCorpusOptions = (command: Command): Command => withSettings(com
 
 export const withCrawlOptions = (command: Command): Command => withSettings(withCommonOptions(command), 'all');
 
+export const rerunOption = (flag: string, description: string): Option =>
+  new Option(flag, description).helpGroup('Running again:');
+
 export const withSeedOptions = (command: Command): Command =>
   withCrawlOptions(command)
-    .option('--refetch', 'fetch the given seeds again, though the job has seen them')
-    .option('--expand', "[1-30] in a seed's path or query stands for each number of that range")
-    .option('--reset', "put the job's settings that this command leaves out back to their defaults");
+        .option('--expand', "[1-30] in a seed's path or query stands for each number of that range")
+    .addOption(rerunOption('--refetch', 'Fetch the given seeds again, though the job has seen them.'))
+    .addOption(rerunOption('--reset', "Put the job's settings that this command leaves out back to their defaults."));
 
 /** Parts the flags of `withSeedOptions` from those that are settings. */
 export const seedingFrom = ({ refetch, expand, reset, ...settings }: Flags) => ({

@@ -16,7 +16,7 @@ function helpOf(schema: z.ZodType, { repeatable }: Flag): string {
   const choices = innerType?.type === 'enum' && (innerType as z.ZodEnum).options.join(', ');
   const hasDefault = ['string', 'number'].includes(typeof defaultValue);
   const notes = [choices, repeatable && 'repeatable', hasDefault && `default: ${defaultValue}`].filter(Boolean);
-  const description = schema.description?.replaceAll('`', '');
+  const description = schema.description?.replaceAll('`', '').replace(/\[(.*?)\]\(.*?\)/g, '$1');
   return notes.length > 0 ? `${description} (${notes.join('; ')})` : `${description}`;
 }
 

@@ -2,16 +2,18 @@
 import { Command, CommanderError } from 'commander';
 import { UsageError, WeirError } from '../support/errors.ts';
 import { VERSION } from '../support/version.ts';
-import { commands } from './commands.ts';
+import { addCommands } from './commands.ts';
+import { EXIT_STATUSES } from './exit-statuses.ts';
 import { terminal } from './terminal.ts';
 
 function exitStatusOf(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const { done, failed, usage } = EXIT_STATUSES;
+  if (error instanceof CommanderError) return (error.exitCode === 0 ? done : usage).status;
   // Anything else is a fault in Weir itself, and its stack belongs in the bug report.
   const isExpected = error instanceof WeirError || (error instanceof Error && 'syscall' in error);
   if (isExpected) terminal.log.error(error.message);
   else terminal.crash(error);
-  return error instanceof UsageError ? 2 : 1;
+  return (error instanceof UsageError ? usage : failed).status;
 }
 
 // A pipe's reader, such as `head`, closes it once it has enough. That is not a failure.
@@ -24,7 +26,7 @@ const program = new Command('weir')
   .version(VERSION)
   .configureOutput({ outputError: (text, write) => write(text.replace(/\n(?=.)/g, ' ')) })
   .exitOverride();
-for (const define of commands) define(program);
+addCommands(program);
 // `weir --help` and `weir --version` name no command, so they need not wait for the settings' schemas to load.
 if (process.argv.slice(2).some((word) => !word.startsWith('-'))) {
   const { addSettingFlags } = await import('./setting-flags.ts');

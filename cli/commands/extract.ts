@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { EXIT_STATUSES } from '../exit-statuses.ts';
 import { type Flags, optionsFrom, withCorpusOptions, withSettings } from '../options.ts';
 import { terminal } from '../terminal.ts';
 
@@ -10,7 +11,7 @@ async function runExtract(files: string[], { url, ...flags }: Flags & { url?: st
     const { verdict, file, detail = file } = result;
     if (verdict === UNREADABLE_FILE || verdict === 'failed') {
       terminal.log.error(verdict === 'failed' ? `cannot fetch ${file}: ${detail}` : detail);
-      process.exitCode = 1;
+      process.exitCode = EXIT_STATUSES.failed.status;
     }
     if (!process.stdout.write(`${JSON.stringify(result)}\n`)) await once(process.stdout, 'drain');
   }

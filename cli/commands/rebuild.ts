@@ -22,6 +22,6 @@ async function runRebuild(flags: Flags): Promise<void> {
 
 export function rebuildCommand(program: Command): void {
   withCommonOptions(program.command('rebuild'))
-    .description('restore the frontier from the topics and tables, after Redis has lost it')
+    .description('restore the queues and the seen URLs after Redis has lost them')
     .action(runRebuild);
 }

@@ -26,7 +26,7 @@ async function runReprocess(files: string[], flags: Flags): Promise<void> {
 
 export function reprocessCommand(program: Command): void {
   withSettings(withCommonOptions(program.command('reprocess')), 'Corpus', 'out', 'steps', 'threads')
-    .description('feed WARC or ARC files through parse and curate, with no fetching')
+    .description('build a corpus from WARC or ARC archives, with no fetching')
     .argument('<file...>', 'a WARC file, plain or gzipped, or a folder of them')
     .option('--job <name>', 'the job whose corpus takes the pages (default: default)')
     .action(runReprocess);

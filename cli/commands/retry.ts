@@ -21,7 +21,7 @@ async function runRetry({ host, cause, all, dryRun, ...flags }: RetryFlags): Pro
 
 export function retryCommand(program: Command): void {
   withCommonOptions(program.command('retry'))
-    .description('put dead letters back in their queues')
+    .description('queue the URLs that failed again')
     .option('--host <host>', 'those of this host, or of *.example.org')
     .option('--cause <reason>', 'those with this reason, such as timeout or http-500')
     .option('--job <name>', 'those of this job')

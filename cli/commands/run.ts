@@ -11,7 +11,7 @@ async function runWorker(stages: string[], flags: Flags): Promise<void> {
 
 export function runCommand(program: Command): void {
   withCrawlOptions(program.command('run'))
-    .description('run stages as a long-lived worker')
+    .description('start a worker that crawls until it is stopped')
     .argument('[stage...]', 'the stages to run, such as parse or sink (default: all)')
     .addHelpText('after', '\nJob options apply only to jobs whose settings no other command has set.')
     .action(runWorker);

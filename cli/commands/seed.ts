@@ -28,7 +28,7 @@ async function runSeed(seeds: string[], { dryRun, ...flags }: Flags): Promise<vo
 
 export function seedCommand(program: Command): void {
   withSeedOptions(program.command('seed'))
-    .description('publish seeds and their job, for workers to crawl')
+    .description('add seeds to a job, for running workers to crawl')
     .argument('[seed...]', 'a URL, a file of URLs, or - for standard input (default: seeds in the settings file)')
     .option('--dry-run', 'print the normalised URLs, one a line, and publish nothing')
     .action(runSeed);

@@ -51,18 +51,10 @@ const withScope = (command: Command): Command =>
     .option('--host <host>', 'for this host only, or for *.example.org')
     .option('--json', 'print the live settings as JSON');
 
-const EXAMPLES = `
-Examples:
-  weir set maxRate=0.5 --host example.org
-  weir set paused=true --host example.org
-  weir set minPriority=5        degraded mode: only high-priority URLs are fetched
-  weir unset minPriority`;
-
 export function setCommands(program: Command): void {
   withScope(program.command('set'))
-    .description('change settings on every worker, with no restart; or list the changes')
+    .description('change settings while a crawl runs, or list such changes')
     .argument('[name=value...]')
-    .addHelpText('after', EXAMPLES)
     .action((changes: string[], flags: Flags) => change(changes.map(readChange), flags));
   withScope(program.command('unset'))
     .description('undo changes that were made with set')

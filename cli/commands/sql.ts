@@ -31,7 +31,7 @@ async function runSql(query: string, { format, ...flags }: Flags): Promise<void>
 
 export function sqlCommand(program: Command): void {
   withCommonOptions(program.command('sql'))
-    .description('query the warehouse, also during a crawl')
+    .description('query the corpus and the record of the crawl, also while it runs')
     .argument('<query>', 'ClickHouse SQL, or - to read it from standard input')
     .option(
       '--format <name>',

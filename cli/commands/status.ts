@@ -75,7 +75,7 @@ async function runStatus({ json, hosts, wait, ...flags }: Flags): Promise<void> 
 
 export function statusCommand(program: Command): void {
   withCommonOptions(program.command('status'))
-    .description('show progress, lag and workers')
+    .description('say how far the crawl is, and what it waits for')
     .option('--json', 'print one JSON object')
     .option('--hosts', 'add the busiest hosts')
     .option('--wait', 'return only when the crawl is done')

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The headings of `--help`, in their order. */
-export const FLAG_GROUPS = ['Job', 'Scope', 'Requests', 'Schedule', 'Corpus', 'Proxies', 'Worker', 'General'] as const;
+export const FLAG_GROUPS = ['Job', 'Scope', 'Corpus', 'Requests', 'Schedule', 'Proxies', 'Worker', 'General'] as const;
 
 export type FlagGroup = (typeof FLAG_GROUPS)[number];
 
