@@ -32,7 +32,7 @@ export const rerunOption = (flag: string, description: string): Option =>
 
 export const withSeedOptions = (command: Command): Command =>
   withCrawlOptions(command)
-        .option('--expand', "[1-30] in a seed's path or query stands for each number of that range")
+    .option('--expand', "[1-30] in a seed's path or query stands for each number of that range")
     .addOption(rerunOption('--refetch', 'Fetch the given seeds again, though the job has seen them.'))
     .addOption(rerunOption('--reset', "Put the job's settings that this command leaves out back to their defaults."));
 

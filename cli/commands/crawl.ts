@@ -25,7 +25,10 @@ export function crawlCommand(program: Command): void {
     .description(
       'Crawl from the seeds, and keep the main text of each good page. Run again, it resumes the job and applies the options that you changed. Options that you leave out stay as they were.',
     )
-    .argument('[seed...]', 'where to start: a URL, a file of URLs, or - for standard input (default: go on with the job)')
+    .argument(
+      '[seed...]',
+      'where to start: a URL, a file of URLs, or - for standard input (default: go on with the job)',
+    )
     .addOption(
       rerunOption('--fresh', 'Start the job over, without its queue and documents. Its settings and other jobs stay.'),
     )

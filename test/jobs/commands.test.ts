@@ -48,8 +48,8 @@ test("a round run by hand makes no seed of a seed's redirect, which would earn i
   const found = { job: 'shop', parent: '', found_at: Date.now() };
   await withSession(options, 'writer', ({ backends }) =>
     backends.warehouse.insert('origins_rows', [
-      { ...found, url: 'https://a.test/', hops: 0 },
-      { ...found, url: 'https://login.test/', hops: 1 },
+      { ...found, url: 'https://a.test/', seed: 'https://a.test/', hops: 0 },
+      { ...found, url: 'https://login.test/', seed: 'https://login.test/', hops: 1 },
     ]),
   );
   expect(await runJob('shop', options)).toBe(1);

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { EXIT_STATUSES } from '../../cli/exit-statuses.ts';
 import { allTopics } from '../../schemas/topics.ts';
 import { VERDICTS } from '../../schemas/verdicts.ts';
+import { PAGE as EXITS_PAGE, exitStatusesPage } from '../../scripts/exit-statuses-page.mjs';
 import { PAGE, settingsPage } from '../../scripts/settings-page.mjs';
 import { PAGE as VERDICTS_PAGE, verdictsPage } from '../../scripts/verdicts-page.mjs';
 
@@ -23,6 +25,15 @@ test('the settings page is what npm run docs writes', () => {
 
 test('the verdicts page is what npm run docs writes', () => {
   expect(withoutPadding(readFileSync(VERDICTS_PAGE, 'utf8'))).toBe(withoutPadding(verdictsPage(VERDICTS)));
+});
+
+test('the page of exit statuses is what npm run docs writes', () => {
+  expect(withoutPadding(readFileSync(EXITS_PAGE, 'utf8'))).toBe(withoutPadding(exitStatusesPage(EXIT_STATUSES)));
+});
+
+test("no page has a command that could fetch npm's unrelated package called weir", () => {
+  const fetches = /\b(?:npx|npm (?:install|i|add|exec|link))(?: -\S+)* weir\b/;
+  expect(PAGES.filter((page) => fetches.test(readFileSync(page, 'utf8')))).toEqual([]);
 });
 
 test('the topics page has every topic', () => {
