@@ -46,7 +46,7 @@ test('a second command does what it asks, or names the command that does', async
     '/b': `<article><p>${german}</p></article>`,
     '/a/deep': articleOf(4),
   });
-  const second = await siteOf({ '/': articleOf(1) });
+  const second = await siteOf({ '/': site.pages['/'] });
   const weir = weirIn('embedded');
   const pathsIn = (file) =>
     weir
