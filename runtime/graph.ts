@@ -70,4 +70,14 @@ export class Graph {
   toRun(names: string[], settings: WorkerSettings): Stage[] {
     return this.named(names).filter((stage) => stage.runsWith?.(settings, names.includes(stage.name)) ?? true);
   }
+
+  /** The stages that a record on `topic` passes through on its way to the warehouse, with no new work taken. */
+  downstreamOf(topic: Topic<unknown>): Stage[] {
+    const found: Stage[] = [];
+    for (const stage of this.stages) {
+      const isFed = stage.reads.includes(topic) || found.some((earlier) => feeds(earlier, stage));
+      if (isFed && !stage.takesNewWork) found.push(stage);
+    }
+    return found;
+  }
 }
