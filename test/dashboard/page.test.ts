@@ -73,9 +73,9 @@ test('during a crawl the page agrees with SQL, names failing hosts, and tells a 
 
   await setLive({ maxRate: 0.05 }, { ...place, host: slow.host });
   await eventually(async () => {
-    const [backlog, minutes] = [await tile('Backlog'), /^(\d+) min$/.exec(await tile('Time left'))?.[1]];
-    return Math.abs(minutes - backlog / 0.05 / 60);
-  }).toBeLessThan(1);
+    const [backlog, [time, unit]] = [(await tile('Backlog')).replace(',', ''), (await tile('Time left')).split(' ')];
+    return (time * { s: 1, min: 60, h: 3600 }[unit]) / (backlog / 0.05);
+  }).toBeCloseTo(1, 1);
 
   // With the long site paused the crawl stays alive, and its figures stand still.
   await setLive({ paused: true }, { ...place, host: slow.host });

@@ -5,6 +5,7 @@ import { sleep, until } from '../../support/wait.ts';
 import { deck, seededRandom } from '../../testweb/random.ts';
 import { pageHitsOf, urlsOf, weirIn } from '../support/weir.ts';
 import { growingWeb, longestSilenceMs, mostOpen, mostWithin, webTime } from './growing-web.ts';
+import { watchFleet } from './watch-fleet.ts';
 
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 1);
@@ -63,10 +64,11 @@ async function startFleet(sites, random) {
     return silenceMs;
   }
 
-  async function restart(server) {
-    await server.stop();
-    await sleep(1000 + random(ROUNDS > 1 ? 15_000 : 2000));
-    await server.start();
+  async function restart(name, page) {
+    await services[name].stop();
+    await Promise.all([page.showsOutageOf(name), sleep(1000 + random(ROUNDS > 1 ? 15_000 : 2000))]);
+    await services[name].start();
+    await page.showsCrawling();
   }
 
   async function freeze(server) {
@@ -81,13 +83,13 @@ async function startFleet(sites, random) {
     'stop a worker': () => strike('SIGTERM'),
   };
   for (const name of ['kafka', 'redis', 'clickhouse']) {
-    faults[`restart ${name}`] = () => restart(services[name]);
+    faults[`restart ${name}`] = (page) => restart(name, page);
     if (ROUNDS > 1) faults[`freeze ${name}`] = () => freeze(services[name]);
   }
   return { weir, workers, faults, fill, everySiteIsFetched };
 }
 
-test(`three workers lose nothing and break no limit through faults (seed ${SEED})`, {
+test(`three workers lose nothing and break no limit through faults, which the dashboard shows (seed ${SEED})`, {
   timeout: ROUNDS * 600_000,
 }, async () => {
   const random = seededRandom(SEED);
@@ -95,14 +97,14 @@ test(`three workers lose nothing and break no limit through faults (seed ${SEED}
   const { weir, workers, faults, fill, everySiteIsFetched } = await startFleet(web.sites, random);
   const limits = ['--max-rate', `${MAX_RATE}`, '--max-connections', `${MAX_CONNECTIONS}`];
   expect(await weir.run('seed', ...limits, ...web.seeds)).toMatchObject({ status: 0 });
-  await fill();
+  const [page] = await Promise.all([watchFleet(weir), fill()]);
 
   const nextFault = deck(Object.keys(faults), random);
   for (let left = ROUNDS * Object.keys(faults).length; left > 0; left--) {
     await sleep(1500 + random(1000));
     await everySiteIsFetched();
     const fault = nextFault();
-    const silenceMs = await faults[fault]();
+    const silenceMs = await faults[fault](page);
     console.log(silenceMs ? `${fault}: its hosts waited ${(silenceMs / 1000).toFixed(1)} s` : fault);
     if (silenceMs) expect.soft(silenceMs, fault).toBeLessThan(TAKEOVER_MS);
   }
@@ -124,6 +126,7 @@ test(`three workers lose nothing and break no limit through faults (seed ${SEED}
   expect(fetches.rows).toBe(fetches.ids);
   expect(fetches.rows).toBeLessThanOrEqual(served.length);
   expect(JSON.parse((await weir.run('status', '--json')).stdout).jobs).toMatchObject([{ fetched: promised.length }]);
+  await page.showsEnd({ documents: promised.length, workers: workers.length });
 
   for (const { hits, spec, host } of web.sites) {
     // Requests that were sent apart can reach a busy server together, but no more of them than may be open.
