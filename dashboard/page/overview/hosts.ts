@@ -16,6 +16,7 @@ function causeOf({ cause, failing, requests, failures }: HostRow) {
 /** Gives a way to tell the plot of the table's rows. Until a host is picked, it follows the top one. */
 function mountPlot(root: HTMLElement): (rows: HostRow[]) => string | undefined {
   const [title, chart, note] = [el('h2', '', 'Host'), part('host-chart'), part('host-pace', 'quiet')];
+  const [gets, isAllowed] = [note.appendChild(el('span', '')), note.appendChild(el('span', ''))];
   const section = root.appendChild(card('', title, chart, note));
   const setData = timeChart(chart, [
     { label: 'Allowed', tone: 'good', kind: 'limit' },
@@ -29,10 +30,9 @@ function mountPlot(root: HTMLElement): (rows: HostRow[]) => string | undefined {
   function draw({ times, allowed, succeeded, failed, breakers, breaker, pace }: HostDetail): void {
     const real = succeeded.map((value, step) => value + (failed[step] ?? 0));
     const broken = breakers.map((state) => Number(state !== 'closed'));
-    const gets = rows.find(({ host }) => host === plotted())?.rate;
     setData(times, allowed, real, failed, broken);
     show(title, plotted(), ' ', badge(breaker, `breaker ${breaker}`));
-    show(note, gets !== undefined && `It gets ${rate(gets)} a second. `, `It is allowed ${pace}`);
+    show(isAllowed, `It is allowed ${pace}`);
   }
 
   function query() {
@@ -43,6 +43,8 @@ function mountPlot(root: HTMLElement): (rows: HostRow[]) => string | undefined {
   return (latest) => {
     const before = plotted();
     rows = latest;
+    const real = rows.find(({ host }) => host === plotted())?.rate;
+    show(gets, real !== undefined && `It gets ${rate(real)} a second. `);
     if (plotted() !== before) void refresh();
     return plotted();
   };
