@@ -1,15 +1,19 @@
 import { defineConfig } from 'vitest/config';
 import { unitTests } from './test/support/unit-tests.ts';
 
-export default defineConfig(({ mode }) => ({
+const unit = unitTests();
+
+export default defineConfig({
   test: {
-    include: mode === 'unit' ? unitTests() : ['test/**/*.test.ts'],
-    // Loading the source again for each file would take half of the unit tests' time.
-    isolate: mode !== 'unit',
+    projects: [
+      // Loading the source again for each file would take half of the unit tests' time.
+      { extends: true, test: { name: 'unit', include: unit, isolate: false } },
+      { extends: true, test: { name: 'integration', include: ['test/**/*.test.ts'], exclude: unit } },
+    ],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
     // Keeps compiled source between runs.
     experimental: { fsModuleCache: true },
   },
-}));
+});
