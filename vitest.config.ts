@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { unitTests } from './test/support/unit-tests.ts';
 
@@ -13,6 +14,8 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
+    // Node loads the build as it is, as it would for a user.
+    server: { deps: { external: [new RegExp(`^${resolve('dist')}/`)] } },
     // Keeps compiled source between runs.
     experimental: { fsModuleCache: true },
   },

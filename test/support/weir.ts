@@ -60,10 +60,10 @@ export function weirIn(mode, variables = {}) {
     start,
     startUnder,
     run,
-    async sql(query) {
-      const { status, stdout, stderr } = await run('sql', '--format', 'JSONEachRow', query);
-      if (status !== 0) throw new Error(stderr);
-      return jsonLines(stdout);
+    /** Through the library, since tests poll with it, and a process for each question would cost a second. */
+    async sql(sql) {
+      const { query } = await import('../../dist/index.js');
+      return query(sql, { data: join(folder, 'weir-data'), env, config: '/dev/null' });
     },
     read: (file) => jsonLines(readFileSync(join(folder, file), 'utf8')),
   };
