@@ -1,3 +1,4 @@
+import { nextTurn } from '../../support/turns.ts';
 import { blockText } from '../extraction/block-text.ts';
 import { mainBlocks } from '../extraction/main-text.ts';
 import { toMarkdown } from '../extraction/markdown.ts';
@@ -46,12 +47,15 @@ function scanAsWritten(bytes: Buffer, limits: PageLimits) {
   return { links: links.links, baseHref: links.base, declared, outline: builder.outline, needsAssembly };
 }
 
-export function readHtml(bytes: Buffer, url: string, limits: PageLimits) {
+export async function readHtml(bytes: Buffer, url: string, limits: PageLimits) {
   const { links, baseHref, declared, outline } = scanHtml(bytes, limits);
   const base = webUrl(baseHref, url) ?? url;
   const signs = signsOf(outline, declared);
+  await nextTurn();
   const main = mainBlocks(outline, summaryOf(declared));
+  await nextTurn();
   const metadata = metadataOf({ url, base, links, declared, outline, main });
+  await nextTurn();
   const text = toMarkdown(outline, main);
   return { base, links, metaTags: declared.metaTags, text, signs, ...metadata };
 }

@@ -39,5 +39,5 @@ async function unpack(body: Buffer) {
 /** A page as a browser saved it. Its links lead where they did at the address that it was saved from. */
 export const read: Reader = async ({ url, body }, limits) => {
   const { bytes, charset, location } = await orDamaged('mhtml', () => unpack(body));
-  return { charset, markup: bytes, ...readHtml(bytes, webUrl(location, url) ?? url, limits) };
+  return { charset, markup: bytes, ...(await readHtml(bytes, webUrl(location, url) ?? url, limits)) };
 };

@@ -1,8 +1,8 @@
 import type { Reader } from './format.ts';
 import { readHtml } from './read-html.ts';
 
-export const read: Reader = ({ url, utf8, charset }, limits) => ({
+export const read: Reader = async ({ url, utf8, charset }, limits) => ({
   charset,
   markup: utf8,
-  ...readHtml(utf8, url, limits),
+  ...(await readHtml(utf8, url, limits)),
 });

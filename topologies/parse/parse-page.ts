@@ -9,6 +9,7 @@ import { wasInBrowser } from '../../fetch/rendering/rendered-response.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import { hasAccounts } from '../../schemas/settings/accounts.ts';
 import { messageOf } from '../../support/errors.ts';
+import { nextTurn } from '../../support/turns.ts';
 import { withoutSignOutLinks } from '../../urls/account-links.ts';
 import { normalizeWithClearRoute } from '../../urls/hash-routes.ts';
 import { atItsFinalUrl } from '../../urls/links.ts';
@@ -93,10 +94,12 @@ async function parseContent(
   const { isWithheld } = judgement;
   const found = judgement.givesItems ? itemReader.read(source, content) : [];
   const { text } = judgement.content;
+  await nextTurn();
   const [scores = {}] = isWithheld || text === '' ? [] : await scorers.score([{ text, tokens: judgement.tokens }]);
   const dropped = withMinimums(judgement.dropped, scores, settings.scores);
   const { draft, verdict } = outcomeOf(page, { ...judgement, dropped, scores }, found, settings, now);
   const items = itemsOf(page, found);
+  await nextTurn();
   const paged = judgement.follow ? pager.onPage(page, content, now) : undefined;
   const hasRoutes = settings.render !== 'never' && wasInBrowser(headers);
   // Links come last: the finder gives each only once, so nothing may fail after it.

@@ -3,10 +3,12 @@ import { workerData } from 'piscina';
 import { Judge } from '../../corpus/filters/judge.ts';
 import { readBlockFiles } from '../../corpus/filters/lists/block-files.ts';
 import { ItemReader } from '../../corpus/items/read-items.ts';
+import { unpackedSizeOf } from '../../corpus/page-body.ts';
 import { loadScorers } from '../../corpus/scores/scorers.ts';
 import { Job } from '../../jobs/job.ts';
 import type { Page } from '../../schemas/records/page.ts';
 import { withBuffers } from '../../support/buffers.ts';
+import { mapInTurns } from '../../support/turns.ts';
 import { LinkFinder } from './link-finder.ts';
 import { Pager } from './pager.ts';
 import { type JobTools, parsePage } from './parse-page.ts';
@@ -17,6 +19,9 @@ export interface ParserTask {
   /** The records of the pages' jobs, as JSON. */
   jobs: string[];
 }
+
+/** More would outlive the young generation of the heap, which costs more than taking turns saves. */
+const HTML_BYTES_A_GROUP = 2 ** 19;
 
 const blockList = readBlockFiles(workerData.blockFiles);
 /** Only the built-in one. A job's own models are slow or large, and run in the curate stage. */
@@ -43,12 +48,14 @@ function toolsFor({ url }: Page, tools: JobTools): JobTools {
   return job === tools.finder.job ? tools : toolsByRecord.memo(JSON.stringify(job.record));
 }
 
+/** Any other file is read alone, since its size says little about the memory that it takes. */
+const htmlBytesOf = ({ link, headers, body }: Page): number =>
+  link.kind === 'page' && headers['content-type']?.includes('html') ? unpackedSizeOf(body) : Infinity;
+
 export default async function parsePages({ pages, jobs }: ParserTask): Promise<Reading[]> {
   const byJob = new Map(
     jobs.map((record) => toolsByRecord.memo(record)).map((tools) => [tools.finder.job.name, tools]),
   );
-  const readings: Reading[] = [];
-  for (const page of pages)
-    readings.push(await parsePage(withBuffers(page), toolsFor(page, byJob.get(page.link.job) as JobTools), Date.now()));
-  return readings;
+  const parse = (page: Page) => parsePage(page, toolsFor(page, byJob.get(page.link.job) as JobTools), Date.now());
+  return mapInTurns(pages.map(withBuffers), parse, { weightOf: htmlBytesOf, maxWeight: HTML_BYTES_A_GROUP });
 }

@@ -11,12 +11,13 @@ export class Prose {
   readonly allCharacters: number;
   readonly allTokenCount: number;
 
-  static #last: { all: Tokens; prose: Prose } | undefined;
+  static readonly #made = new WeakMap<Tokens, Prose>();
 
-  /** The rules and the score ask for a text's prose in turn, so the last is kept. */
+  /** Both the rules and the score ask for a text's prose, so it is kept as long as the tokens are. */
   static of(all: Tokens): Prose {
-    if (Prose.#last?.all !== all) Prose.#last = { all, prose: new Prose(all) };
-    return Prose.#last.prose;
+    const prose = Prose.#made.get(all) ?? new Prose(all);
+    Prose.#made.set(all, prose);
+    return prose;
   }
 
   private constructor(all: Tokens) {
