@@ -10,6 +10,8 @@ export class RecentSet {
   #young = new Map<string, Set<string>>();
   #old = new Map<string, Set<string>>();
   #youngKeys = 0;
+  /** A page's links come in a row, and finding their group again would compare its long name for each. */
+  #last: { group: string; keys: Set<string> | undefined } | undefined;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -21,7 +23,9 @@ export class RecentSet {
 
   /** Returns whether the key is new in its group. */
   add(group: string, key: string): boolean {
-    if (this.#young.get(group)?.has(key)) return false;
+    if (this.#last?.group !== group) this.#last = { group, keys: this.#young.get(group) };
+    if (this.#last.keys?.has(key)) return false;
+    this.#last = undefined;
     if (this.#youngKeys++ >= this.#capacity) [this.#old, this.#young, this.#youngKeys] = [this.#young, new Map(), 1];
     const keys = this.#young.get(group);
     if (keys) keys.add(copyOf(key));

@@ -41,7 +41,7 @@ function partsOf(lines: string[]): string[] {
 export function pageLinksOf({ job, url, base, charset, fetched_at, hrefs, outOfScope }: LinksOfPage): PageLinks[] {
   const lines: string[] = [];
   for (const { kind, href, nofollow } of hrefs) {
-    if ((nofollow && kind !== 'refresh') || LEADS_TO_NO_PAGE.test(href)) continue;
+    if ((nofollow && kind !== 'refresh') || (href[0] !== '/' && LEADS_TO_NO_PAGE.test(href))) continue;
     const line = href.replace(BREAKS, '');
     lines.push(kind === 'page' ? line : `${kind}\t${line}`);
   }

@@ -1,4 +1,4 @@
-import type { PageContent } from '../formats/page-content.ts';
+import type { PageContent, PageLink } from '../formats/page-content.ts';
 import { Article, textStartOf } from './metadata/article.ts';
 import { findAuthors } from './metadata/authors.ts';
 import { Page, type ScannedPage, tidyField } from './metadata/page.ts';
@@ -12,6 +12,8 @@ export type Metadata = Pick<PageContent, 'title' | 'author' | 'publishedAt' | 'c
 const LICENSE_TAGS = ['license', 'dcterms.license', 'dc.license'];
 const CREATIVE_COMMONS = /^(?:https?:)?\/\/(?:www\.)?creativecommons\.org\/(?:licenses|publicdomain)\/\w/;
 
+const isToCreativeCommons = ({ href }: PageLink) => href.includes('creativecommons.org') && CREATIVE_COMMONS.test(href);
+
 /** Reads what a page declares and shows about itself. The headline is found first, as the byline stands near it. */
 export function metadataOf(scanned: ScannedPage & { base: string }): Metadata {
   const { base, links, declared } = scanned;
@@ -19,7 +21,7 @@ export function metadataOf(scanned: ScannedPage & { base: string }): Metadata {
   const textStart = textStartOf(page);
   const { title, index } = findHeadline(page, textStart);
   const article = new Article(page, index, textStart);
-  const licenseLink = declared.marked.get('license') ?? links.findLast(({ href }) => CREATIVE_COMMONS.test(href))?.href;
+  const licenseLink = declared.marked.get('license') ?? links.findLast(isToCreativeCommons)?.href;
   const [license] = [...page.jsonLd.values('license', 'url'), ...page.tags(...LICENSE_TAGS)];
   return {
     title: tidyField(title),

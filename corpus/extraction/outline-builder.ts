@@ -28,7 +28,7 @@ export class OutlineBuilder {
   private lastFormula: Run | undefined;
 
   constructor(bytes: Buffer) {
-    this.outline = { bytes, parts: [], blocks: [] };
+    this.outline = { bytes, parts: [], blocks: [], headings: [] };
     this.cutter = new BlockCutter(this.outline);
   }
 
@@ -36,6 +36,7 @@ export class OutlineBuilder {
     const { outline, cutter, current: parent } = this;
     const part = partOf(outline.bytes, element, attributes, parent);
     outline.parts.push(part);
+    if (part.own & Within.heading) outline.headings.push(part);
     part.firstBlock = outline.blocks.length;
     this.current = part;
     if (parent && parent.within & Within.unseen) {

@@ -146,6 +146,8 @@ export interface Outline {
   bytes: Buffer;
   parts: Part[];
   blocks: Block[];
+  /** Those of the parts that are shown as headings. */
+  headings: Part[];
 }
 
 /** Ancestors further off than this are not looked at. */

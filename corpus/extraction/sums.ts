@@ -2,15 +2,18 @@ import type { Part } from './outline.ts';
 
 /** Running totals of a value for each block, which give the sum over any stretch or element in constant time. */
 export class Sums {
-  private readonly totals: number[] = [0];
+  /** Each is the sum up to and including its block. */
+  private readonly totals: Float64Array;
   readonly total: number;
 
-  constructor(count: number, valueAt: (index: number) => number) {
+  /** It takes the array over, and writes the totals in place of the values. */
+  constructor(values: Float64Array) {
     let total = 0;
-    for (let index = 0; index < count; index++) {
-      total += valueAt(index);
-      this.totals.push(total);
+    for (let index = 0; index < values.length; index++) {
+      total += values[index] ?? 0;
+      values[index] = total;
     }
+    this.totals = values;
     this.total = total;
   }
 
@@ -21,7 +24,7 @@ export class Sums {
 
   before(index: number): number {
     if (index <= 0) return 0;
-    return index < this.totals.length ? (this.totals[index] ?? 0) : this.total;
+    return index < this.totals.length ? (this.totals[index - 1] ?? 0) : this.total;
   }
 
   at(index: number): number {

@@ -80,11 +80,11 @@ export class Survey {
 
   /** Sums over all blocks, in which those that are no candidates count as zero. */
   sumCandidates(value: (candidate: Candidate, row: number) => number): Sums {
-    let row = 0;
-    return new Sums(this.blocks.length, (index) => {
-      const candidate = this.candidates[row];
-      return candidate?.index === index ? value(candidate, row++) : 0;
+    const values = new Float64Array(this.blocks.length);
+    this.candidates.forEach((candidate, row) => {
+      values[candidate.index] = value(candidate, row);
     });
+    return new Sums(values);
   }
 
   countCandidates(matches: (candidate: Candidate) => boolean): Sums {
@@ -99,8 +99,11 @@ export class Survey {
   }
 
   private sumBlocks(value: (block: Block) => number): Sums {
-    const values = this.blocks.map(value);
-    return new Sums(values.length, (index) => values[index] ?? 0);
+    const values = new Float64Array(this.blocks.length);
+    this.blocks.forEach((block, index) => {
+      values[index] = value(block);
+    });
+    return new Sums(values);
   }
 
   private sumQuoted(excerpts: string): Sums {

@@ -22,7 +22,7 @@ export function observe({ outline, summary, labels, weights }) {
     for (const word of wording.words) add(seen.words, word, labels[index] - usual);
   }
   const labelled = survey.sumCandidates(({ index, block }) => (weights[index] > 0 ? block.size : 0));
-  const wanted = new Sums(labels.length, (index) => labels[index] * labelled.at(index));
+  const wanted = new Sums(Float64Array.from(labels, (label, index) => label * labelled.at(index)));
   const wantedShare = ({ part }) => wanted.inside(part) / labelled.inside(part);
   for (const region of survey.regions.filter(({ part }) => labelled.inside(part) > 0)) {
     const isAmidText = region.outer && wantedShare(region.outer) > 0.5;

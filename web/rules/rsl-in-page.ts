@@ -10,6 +10,7 @@ export interface PageRsl {
 }
 
 const MAX_PER_PAGE = 8;
+const XML_SUFFIX = Buffer.from('+xml');
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 const START_TAG = /<(?:link|script)\s[^<>]*>/gi;
 
@@ -23,11 +24,18 @@ function tagOf(source: string) {
   return tag;
 }
 
+/** A search stops at each byte like its first, and a page has far fewer of `+` than of `r`. */
+function namesRsl(html: Buffer): boolean {
+  for (let at = html.indexOf(XML_SUFFIX); at >= 0; at = html.indexOf(XML_SUFFIX, at + 1))
+    if (html.toString('latin1', at - 3, at) === 'rsl') return true;
+  return false;
+}
+
 /** The crawl stage calls this for every page, so it builds no tree, and reads only tags that name RSL's media type. */
 export function rslInPage(html: Buffer | undefined, linkHeader?: string): PageRsl {
   const hrefs = headerLinks(linkHeader).flatMap(({ href, parameters }) => (isRslLink(parameters) ? href : []));
   const inline: string[] = [];
-  if (!html?.includes('rsl+xml')) return { hrefs, inline };
+  if (!html || !namesRsl(html)) return { hrefs, inline };
 
   const source = html.toString().replace(COMMENT, '');
   for (const { 0: tag, index } of source.matchAll(START_TAG)) {

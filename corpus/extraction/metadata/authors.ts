@@ -37,8 +37,8 @@ export function findAuthors(page: Page, article: Article): string[] {
     declared(annotatedAuthors(page, article)),
     declared(page.tags('twitter:label1').some(introducesName) ? page.tags('twitter:data1') : []),
   ]
-    .map(distinct)
-    .filter((names) => names.length > 0);
+    .filter((names) => names.length > 0)
+    .map(distinct);
   const isSomebody = (name: string) => !page.isSiteName(name) && !NOBODY.test(name);
   const first = sources.find((names) => names.some(isSomebody)) ?? sources[0] ?? [];
   const known = lettersOf(first.join(''));

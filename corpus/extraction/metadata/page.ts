@@ -56,8 +56,12 @@ export class Page {
 
   /** The contents of the meta tags of these names, in the order of the names. */
   tags(...names: string[]): string[] {
-    const contents = names.flatMap((name) => this.declared.pageTags.get(name)?.slice(0, MAX_TAGS_OF_A_NAME) ?? []);
-    return contents.map((content) => tidyField(content)).filter(Boolean);
+    const contents: string[] = [];
+    for (const name of names) {
+      const written = this.declared.pageTags.get(name);
+      if (written) contents.push(...written.slice(0, MAX_TAGS_OF_A_NAME).map(tidyField).filter(Boolean));
+    }
+    return contents;
   }
 
   isSiteName(text: string): boolean {

@@ -77,10 +77,10 @@ function shownAfterLabel(page: Page, declared: string): Headline | undefined {
 }
 
 function headingsOf(page: Page, textStart: number): Heading[] {
-  const { blocks, parts } = page.outline;
+  const { blocks } = page.outline;
   const headings: Heading[] = [];
-  for (const part of parts) {
-    if (!(part.own & Within.heading) || part.endBlock - part.firstBlock > 4) continue;
+  for (const part of page.outline.headings) {
+    if (part.endBlock - part.firstBlock > 4) continue;
     const isTop = part.element.tag.name === 'h1';
     const isNearText = part.firstBlock > textStart - 2 * NEAR_BLOCKS && part.firstBlock < textStart + NEAR_BLOCKS / 2;
     if (!(isTop || isNearText) || headings.length >= (isTop ? 2 : 1) * MAX_HEADINGS) continue;

@@ -1,5 +1,7 @@
-import { hashOfRun } from '../../tokens.ts';
+import { hashOfRun, scramble } from '../../tokens.ts';
 import type { Prose } from './prose.ts';
+
+const BASE = 0x2c1b3c6d;
 
 /** Lent to one tally after another, since making an array of this size costs more than filling it. */
 const sharedSlots = new Int32Array(2 ** 16);
@@ -36,12 +38,20 @@ export interface Repeats {
 
 /** Looks at each run of `size` tokens within a line. A first occurrence is no repeat. */
 export function repeatsOf({ lines, tokens, tokenCount }: Prose, size: number): Repeats {
+  const { hashes } = tokens;
   const tally = new Tally(tokenCount);
+  let firstFactor = 1;
+  for (let power = 1; power < size; power++) firstFactor = Math.imul(firstFactor, BASE);
   let repeated = 0;
   let mostOften = 1;
   for (const { first, end } of lines) {
-    for (let start = first, coveredTo = first; start + size <= end; start++) {
-      const count = tally.add(hashOfRun(tokens.hashes, start, size));
+    // A rolling hash, as Rabin and Karp's: each step takes one token in and lets one out.
+    let hash = 0;
+    for (let start = first + 1 - size, coveredTo = first; start + size <= end; start++) {
+      hash = (Math.imul(hash, BASE) + (hashes[start + size - 1] ?? 0)) | 0;
+      if (start < first) continue;
+      const count = tally.add(scramble(hash));
+      hash = (hash - Math.imul(hashes[start] ?? 0, firstFactor)) | 0;
       if (count === 1) continue;
       repeated += start + size - Math.max(start, coveredTo);
       coveredTo = start + size;
