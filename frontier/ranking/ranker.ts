@@ -13,7 +13,7 @@ import { type Prediction, type Target, ValueModel, WIDTH_WITHOUT_SCORE, worthOf 
 import { NOTES } from './notes.ts';
 import { rankOf } from './priority.ts';
 import { errorOfRank, Reranker } from './reranker.ts';
-import { steeringScoreOf } from './steering-score.ts';
+import { ScoreContrast, steeringScoreOf } from './steering-score.ts';
 import { TrapDetector } from './trap-detector.ts';
 
 const MAX_OPEN_EXAMPLES = 2000;
@@ -72,6 +72,7 @@ export class Ranker {
   readonly #traps = new TrapDetector();
   readonly #machinery = new MachineryDetector(Date.now());
   readonly #lookahead = new Lookahead<RankedHost>();
+  readonly #contrast = new ScoreContrast<UrlQueue>();
   readonly #reranker: Reranker;
   /** A verdict is learnt from only if its example is open, so one that is replayed teaches nothing. */
   readonly #examples = new LRUCache<string, Example>({ max: MAX_OPEN_EXAMPLES });
@@ -154,7 +155,8 @@ export class Ranker {
     this.#counts[counter] = (this.#counts[counter] ?? 0) + 1;
     if (wasKept) this.#traps.wasKept(open.link);
     else if (isEmpty(verdict)) this.#traps.wasEmpty(open.link);
-    if (wasKept) this.#teach(open, 'score', steeringScoreOf(scores, this.#jobs.get(job).settings));
+    const score = steeringScoreOf(scores, this.#jobs.get(job).settings);
+    if (wasKept) this.#teach(open, 'score', this.#contrast.widened(open.queue, score));
     this.#teach(open, 'keep', Number(wasKept));
     this.#saveAt = Math.min(this.#saveAt, now + SAVE_EVERY_MS);
   }

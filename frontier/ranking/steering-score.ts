@@ -16,3 +16,20 @@ export function steeringScoreOf(scores: Record<string, number>, settings: Settin
   const name = nameOf(settings);
   return name !== NO_SCORE && Object.hasOwn(scores, name) ? (scores[name] as number) : 1;
 }
+
+/** A site's high score moves this far towards a score above it, and towards one below it. */
+const [RISE, FALL] = [0.3, 0.01];
+
+/**
+ * A list is worth somewhat less than the texts that it leads to, so texts that score only a little lower than those would
+ * always come before it. This widens the gap: a score under its site's recent high is marked down by the square of their ratio.
+ */
+export class ScoreContrast<Site extends object> {
+  readonly #highs = new WeakMap<Site, number>();
+
+  widened(site: Site, score: number): number {
+    const high = this.#highs.get(site) ?? score;
+    this.#highs.set(site, high + (score - high) * (score > high ? RISE : FALL));
+    return score < high ? score * (score / high) ** 2 : score;
+  }
+}

@@ -210,6 +210,11 @@ describe('scores', () => {
     expect(await gained(byQuality)).toBeGreaterThanOrEqual(3 * baseline);
   });
 
+  test('so it does where the poor text scores not far below the good', async () => {
+    const close = (section) => ({ quality: section === 'd' ? 0.94 : 0.7 });
+    expect(await gained(close)).toBeGreaterThanOrEqual(120);
+  });
+
   test("a job's own score leads, though it runs low, unless another is chosen", async () => {
     const rated = (section) => ({ quality: section === 'b' ? 0.9 : 0.2, edu: section === 'd' ? 0.5 : 0.15 });
     const scores = { edu: { model: 'edu.json' } };
