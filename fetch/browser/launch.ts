@@ -17,11 +17,23 @@ const NO_NETWORK = [
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--disable-quic',
 ];
+/** Chromium reads only the last such list, so this one repeats what is needed of Playwright's. */
+const DISABLED_FEATURES = [
+  // Each window would draw an address bar's popups, for over a second of CPU.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,LensOverlay',
+  // A tab keeps its process and its frame from one page to the next.
+  'RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,PaintHolding',
+  // These would change a page's URL, or make requests of the browser's own.
+  'HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch',
+  // Playwright's handling of tabs and requests relies on the absence of these.
+  'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,AvoidCorsURLLoaderRestartOnRedirect,ThirdPartyStoragePartitioning',
+];
 const NO_EXTRAS = [
   '--disable-gpu',
   '--disable-3d-apis',
   '--disable-remote-fonts',
   '--blink-settings=imagesEnabled=false',
+  `--disable-features=${DISABLED_FEATURES.join()}`,
 ];
 /** The worker's own variables hold secrets, which a browser that runs strangers' code must not see. */
 const PASSED_VARIABLES = /^(?:PATH|HOME|TMPDIR|LANG|LC_\w+|TZ|XDG_\w+|LD_LIBRARY_PATH|FONTCONFIG_\w+|SNAP\w*)$/;
