@@ -86,8 +86,10 @@ export class PageRequests {
   }
 
   /** Many applications read their text with a POST. One to another domain is more likely a report on the visitor. */
-  #isWanted({ url, method, type, postData = '' }: BrowserRequest): boolean {
+  #isWanted({ url, method, headers, type, postData = '' }: BrowserRequest): boolean {
     if (!/^https?:/.test(url) || url.length > this.#job.settings.limits.urlLength) return false;
+    // A stream of events never ends, and would hold one of its host's connections.
+    if (headers.Accept === 'text/event-stream') return false;
     if (method === 'GET') return type === 'Script' || DATA_TYPES.has(type);
     if (method === 'OPTIONS') return true;
     if (!DATA_TYPES.has(type)) return false;

@@ -7,10 +7,10 @@ const INDEX_LINKS = 5;
 
 /** Why a page with scripts seems to wait for them to fill it in, if it does. */
 export function lackOf(survey: Survey): RenderCause | undefined {
-  const { isAmple, ownText, ownLinks, links, hasEmptyBox, emptyContainerAt } = survey;
+  const { isAmple, ownText, ownLinks, links, hasEmptyBox, asksForScripts, emptyContainerAt } = survey;
   if (isAmple) return undefined;
   if (ownText <= PLACEHOLDER_BYTES && ownLinks === 0) return 'no-text';
   if (emptyContainerAt !== undefined) return 'empty-container';
-  if (hasEmptyBox && ownText < THIN_TEXT_BYTES && ownLinks < INDEX_LINKS) return 'no-text';
+  if ((hasEmptyBox || asksForScripts) && ownText < THIN_TEXT_BYTES && ownLinks < INDEX_LINKS) return 'no-text';
   return hasEmptyBox && links === 0 ? 'no-links' : undefined;
 }

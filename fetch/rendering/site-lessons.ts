@@ -9,7 +9,8 @@ import { Semaphore } from '../../support/semaphore.ts';
 
 const MAX_PATTERNS = 200;
 const MAX_TEXTS = 16;
-export const SAMPLE_ONE_IN = 20;
+/** A rendering costs as much as a hundred plain pages, so each sample that misses doubles the gap before the next. */
+const SAMPLE_GAP = { first: 20, longest: 1000 };
 /** The misses in a row that end rendering. A blank page has nothing to give without it, and so gets more tries. */
 const PATIENCE = { pattern: 2, site: 5, blank: 10, proven: 50 };
 /** A page that hangs or crashes costs the time of many. */
@@ -19,10 +20,12 @@ interface Tally {
   gains: number;
   /** Since the last gain. */
   misses: number;
+  /** The pages that were spared since the last sample, and how many make the next one due. */
   spared: number;
+  gap: number;
 }
 
-const newTally = (): Tally => ({ gains: 0, misses: 0, spared: 0 });
+const newTally = (): Tally => ({ gains: 0, misses: 0, spared: 0, gap: SAMPLE_GAP.first });
 
 export class SiteLessons {
   /** Pages take turns until one has gained, so that many do not all pay for the same lesson. */
@@ -58,9 +61,14 @@ export class SiteLessons {
     const isPatternSpent = own.misses >= (own.gains > 0 ? PATIENCE.proven : patience(PATIENCE.pattern));
     const isSiteSpent = !this.isProven && this.#site.misses >= patience(PATIENCE.site);
     if (!isPatternSpent && !isSiteSpent) return undefined;
-    if (++(isSiteSpent ? this.#site : own).spared % SAMPLE_ONE_IN === 0) return undefined;
+    const tally = isSiteSpent ? this.#site : own;
+    const gap = isBlank ? SAMPLE_GAP.first : tally.gap;
+    if (++tally.spared >= gap) {
+      Object.assign(tally, { spared: 0, gap: Math.min(2 * gap, SAMPLE_GAP.longest) });
+      return undefined;
+    }
     const pages = isSiteSpent ? "this site's pages" : `pages like ${patternOf(url)}`;
-    return `rendering has added nothing to ${pages}, so only 1 in ${SAMPLE_ONE_IN} is rendered`;
+    return `rendering has added nothing to ${pages}, so only 1 in ${gap} is rendered`;
   }
 
   learn(url: string, result: 'gain' | 'miss' | 'failure'): void {
@@ -68,7 +76,7 @@ export class SiteLessons {
     const own = this.#patterns.get(patternOf(url)) ?? newTally();
     this.#patterns.set(patternOf(url), own);
     for (const tally of [own, this.#site]) {
-      if (result === 'gain') Object.assign(tally, { gains: tally.gains + 1, misses: 0 });
+      if (result === 'gain') Object.assign(tally, newTally(), { gains: tally.gains + 1 });
       else tally.misses += result === 'miss' ? 1 : MISSES_PER_FAILURE;
     }
   }

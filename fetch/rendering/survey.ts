@@ -19,10 +19,15 @@ const MAX_NESTING = 512;
 const FRAME_TAGS = new Set(['nav', 'aside', 'header', 'footer', 'dialog']);
 const FRAME_NAMES =
   /(?:^| )(?:[a-z]+-)?(?<!(?:has|with|no)-)(?:side-?bar|footer|navigation|complementary)(?: |$)|cookie-|consent/i;
-/** Where themes put a page's text, and where frameworks mount an application. */
-const CONTAINER_IDS =
-  /^(?:_*(?:app|root|next|nuxt|gatsby|svelte|docusaurus|ember)|\w+[-_](?:app|root)|main|(?:(?:main|page|post|article)[-_]?)?content|article|post|story|view|outlet)$/i;
+/** Where frameworks mount an application. Widgets have roots too, such as `fb-root`, so few of those count. */
+const MOUNT_IDS =
+  /^(?:_*(?:app|root|next|nuxt|gatsby|svelte|docusaurus|ember)|\w+[-_]app|(?:app|react|page|main)[-_]?root)$/i;
+/** Where themes put a page's text. */
+const BODY_IDS = /^(?:main|content|article|post|story|view|outlet|page)$/i;
+const BODY_NAMES = /(?:^| )(?:main|page|post|article|entry|story|markdown)[-_]*(?:body|content|text)(?: |$)/i;
 const LOADING = /^\s*(?:loading|please wait|lädt|wird geladen|chargement|cargando|загрузка|加载中|読み込み中)/i;
+const ASKS_FOR_SCRIPTS = /javascript/i;
+const NOTICE_BYTES = 300;
 
 export interface Survey {
   /** The page surely has text of its own. The other figures then cover only the part before that was clear. */
@@ -38,12 +43,17 @@ export interface Survey {
   emptyContainerAt?: number;
   /** Any empty box that a script could find by its id or its tag. */
   hasEmptyBox: boolean;
+  /** It has a short notice that speaks of JavaScript. */
+  asksForScripts: boolean;
   metaTags: [name: string, content: string][];
 }
 
 interface Box {
   element: Element;
+  /** It may be meant for the page's text. */
   isContainer: boolean;
+  /** It surely is, so that no amount of text beside it makes up for its being empty. */
+  isMain: boolean;
   contentAt: number;
   /** The survey's figures when it opened. */
   ownText: number;
@@ -61,6 +71,7 @@ class Surveyor implements HtmlHandler {
     ownLinks: 0,
     hasHashRoutes: false,
     hasEmptyBox: false,
+    asksForScripts: false,
     metaTags: [],
   };
   readonly #bytes: Buffer;
@@ -70,6 +81,7 @@ class Surveyor implements HtmlHandler {
   #frame?: Element;
   #mute?: Element;
   #article?: Box;
+  #hasEmptyMain = false;
 
   constructor(bytes: Buffer, stopsEarly: boolean) {
     this.#bytes = bytes;
@@ -98,11 +110,22 @@ class Surveyor implements HtmlHandler {
     if (survey.ownText - box.ownText > PLACEHOLDER_BYTES || survey.ownLinks > box.links) return;
     survey.hasEmptyBox = true;
     if (box.isContainer) survey.emptyContainerAt ??= box.contentAt;
+    this.#hasEmptyMain ||= box.isMain;
+  }
+
+  /** A long text outside any container may be the site's own, so only the whole page shows whether it is enough. */
+  end(): void {
+    const { survey } = this;
+    const isDeadEnd = survey.hasEmptyBox && survey.links === 0;
+    survey.isAmple ||= survey.ownText >= AMPLE_ANYWHERE && !this.#hasEmptyMain && !isDeadEnd;
   }
 
   text(start: number, end: number): void {
-    if (this.#frame || this.#mute) return;
     const { survey } = this;
+    const isNotice = this.#mute ? this.#mute.tag.name === 'noscript' : survey.ownText < NOTICE_BYTES;
+    if (isNotice && end - start < NOTICE_BYTES)
+      survey.asksForScripts ||= ASKS_FOR_SCRIPTS.test(this.#bytes.toString('latin1', start, end));
+    if (this.#frame || this.#mute) return;
     let size = 0;
     for (let at = start; at < end; at++) if ((this.#bytes[at] as number) > 32) size++;
     if (size === 0) return;
@@ -112,7 +135,7 @@ class Surveyor implements HtmlHandler {
     survey.ownText += size;
     survey.ownDigest = crc32(this.#bytes.subarray(start, end), survey.ownDigest);
     const inArticle = survey.ownText - (this.#article?.ownText ?? Infinity);
-    survey.isAmple ||= inArticle >= AMPLE_IN_CONTAINER || survey.ownText >= AMPLE_ANYWHERE;
+    survey.isAmple ||= inArticle >= AMPLE_IN_CONTAINER && !this.#hasEmptyMain;
     if (survey.isAmple && this.#stopsEarly) throw AMPLE;
   }
 
@@ -139,16 +162,19 @@ class Surveyor implements HtmlHandler {
     const { name } = element.tag;
     const id = attributes.get(Attribute.id);
     const role = attributes.get(Attribute.role);
+    const names = `${id} ${role} ${attributes.get(Attribute.class)}`;
     const isArticle = name === 'article' || name === 'main' || role === 'main';
-    if (!isArticle && FRAME_NAMES.test(`${id} ${role} ${attributes.get(Attribute.class)}`)) {
+    if (!isArticle && FRAME_NAMES.test(names)) {
       this.#frame = element;
-    } else if (isArticle || id || name === '') {
-      const { ownText, ownLinks: links } = this.survey;
-      const isContainer = isArticle || CONTAINER_IDS.test(id);
-      const box = { element, isContainer, contentAt: attributes.tagEnd, ownText, links };
-      this.#boxes.push(box);
-      if (isArticle) this.#article ??= box;
+      return;
     }
+    const isMain = name === 'main' || role === 'main' || MOUNT_IDS.test(id);
+    const isContainer = isMain || isArticle || BODY_IDS.test(id) || BODY_NAMES.test(names);
+    if (!isContainer && !id && name !== '') return;
+    const { ownText, ownLinks: links } = this.survey;
+    const box = { element, isContainer, isMain, contentAt: attributes.tagEnd, ownText, links };
+    this.#boxes.push(box);
+    if (isArticle) this.#article ??= box;
   }
 }
 
@@ -161,6 +187,7 @@ export function surveyOf(html: Buffer, { whole = false } = {}): Survey | undefin
     if (error instanceof UnreadablePage) return undefined;
     if (error !== AMPLE) throw error;
   }
+  surveyor.end();
   return surveyor.survey;
 }
 
