@@ -16,8 +16,8 @@ const installScrapy = () =>
     runQuietly('python3', ['-m', 'pip', 'install', '--target', folder, ...PYTHON_PACKAGES]),
   );
 
-const installCrawlee = () =>
-  cached(cacheName(NODE_PACKAGES), (folder) => runQuietly('npm', ['install', '--prefix', folder, ...NODE_PACKAGES]));
+export const installNodePackages = (packages) =>
+  cached(cacheName(packages), (folder) => runQuietly('npm', ['install', '--prefix', folder, ...packages]));
 
 function weir({ seeds, out, seconds }) {
   const limits = `--time-limit ${seconds}s --max-rate 100 --max-connections 4 --allow-net 127.0.0.0/8`.split(' ');
@@ -38,7 +38,14 @@ export const CRAWLERS = {
   crawlee: {
     title: 'Crawlee with Readability',
     command: ({ seeds, out, seconds }) => ({
-      argv: [process.execPath, pathOf('crawlee-crawler.mjs'), seeds, out, String(seconds), installCrawlee()],
+      argv: [
+        process.execPath,
+        pathOf('crawlee-crawler.mjs'),
+        seeds,
+        out,
+        String(seconds),
+        installNodePackages(NODE_PACKAGES),
+      ],
     }),
   },
 };

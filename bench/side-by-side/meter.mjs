@@ -44,10 +44,15 @@ export async function meter([program, ...args], { servers, ...options }) {
     printed = (printed + text).slice(-2000);
   });
   let peakMb = 0;
+  // A browser does not wait for all its processes, so their time may never reach its parent's count.
+  let sampledCpu = 0;
   const sampler = setInterval(() => {
-    peakMb = Math.max(peakMb, sum([...familyOf(child.pid), ...servers].map(residentMb)));
+    const family = familyOf(child.pid);
+    peakMb = Math.max(peakMb, sum([...family, ...servers].map(residentMb)));
+    sampledCpu = Math.max(sampledCpu, sum(family.map(cpuOf).map(({ own, children }) => own + children || 0)));
   }, SAMPLE_MS);
   const [status] = await once(child, 'close').finally(() => clearInterval(sampler));
   if (status !== 0) throw new Error(`${args[0]} ended with status ${status}:\n${printed}`);
-  return { seconds: (performance.now() - startedAt) / 1000, cpuSeconds: cpuSeconds() - cpuBefore, peakMb };
+  const seconds = (performance.now() - startedAt) / 1000;
+  return { seconds, cpuSeconds: Math.max(sampledCpu, cpuSeconds() - cpuBefore), peakMb };
 }
