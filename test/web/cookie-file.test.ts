@@ -32,6 +32,7 @@ test.each([
 test.each([
   ['[{ "name": "id", "value": "hush" }]', 'is JSON'],
   ['# A comment\nid=hush; other=1', 'line 2: expected'],
+  ['a.test\tTRUE\t/\tTRUE\t1 900 000 000\tid\thush', 'line 1: expected'],
   ['# Netscape HTTP Cookie File', 'has no cookies'],
 ])('%j is refused, and not quoted', (content, cause) => {
   expect(() => read(content)).toThrow(new RegExp(`^(?!.*hush).*${cause}`));

@@ -14,12 +14,21 @@ export interface SavedCookie {
 }
 
 const HTTP_ONLY = /^#HttpOnly_/i;
-/** Domain, subdomains, path, secure, expiry, name and value. An editor may have turned the tabs into spaces. */
-const LINE = /^(\S+)\s+(true|false)\s+(\S+)\s+(true|false)[ ]*\s(?:\s*(-?[\d.]+)\s|\t)\s*(\S+)(?:\s+(.*))?$/i;
+const FLAG = /^(?:true|false)$/i;
+/** Seconds since 1970. Python leaves them out for a session's cookie. */
+const EXPIRY = /^(?:-?\d+(?:\.\d+)?)?$/;
+
+/** An editor may have turned the tabs into spaces. Then only the value can have a space in it. */
+function fieldsOf(line: string): string[] {
+  if (line.includes('\t')) return line.split('\t').map((field) => field.trim());
+  const words = line.split(/ +/);
+  return words.length > 7 ? [...words.slice(0, 6), words.slice(6).join(' ')] : words;
+}
 
 function cookieOf(line: string): SavedCookie | undefined {
-  const [, domain, subdomains = '', path = '', secure = '', expiry, name = '', value = ''] = LINE.exec(line) ?? [];
-  if (domain === undefined) return undefined;
+  const [domain = '', subdomains = '', path = '', secure = '', expiry = '', name, value = '', ...more] = fieldsOf(line);
+  if (name === undefined || more.length > 0 || !FLAG.test(subdomains) || !FLAG.test(secure) || !EXPIRY.test(expiry))
+    return undefined;
   return {
     // wget adds the port.
     domain: domain.toLowerCase().replace(/^\.|(?<!:.*):\d+$/g, ''),
