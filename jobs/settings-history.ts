@@ -23,8 +23,12 @@ export function leavesOf(given: unknown, path: string[] = []): [name: string, va
 }
 
 /** Leaves out a variable's default, since it may be a secret. */
-export const withoutSecrets = (value: unknown): unknown =>
-  typeof value === 'string' ? value.replace(/(\$\{\w+):-[^}]*\}/g, '$1:-***}') : value;
+export function withoutSecrets(value: unknown): unknown {
+  if (typeof value === 'string') return value.replace(/(\$\{\w+):-[^}]*\}/g, '$1:-***}');
+  if (Array.isArray(value)) return value.map(withoutSecrets);
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutSecrets(item)]));
+}
 
 /** A flag gives text where a file gives a number, and both mean the same. */
 const isSame = (a: unknown, b: unknown): boolean =>

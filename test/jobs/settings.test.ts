@@ -34,6 +34,10 @@ test('settings in force read as a file would have them, with their sources and n
     maxRate: 'weir set',
   });
   expect(JSON.stringify(shown)).not.toContain('hunter2');
+  const signIn = [{ url: 'http://a.test/', fields: { password: '${PASSWORD:-hunter2}' } }];
+  expect(settingsInForce(after({ signIn }), []).settings.signIn).toMatchObject([
+    { fields: { password: '${PASSWORD:-***}' } },
+  ]);
 });
 
 test('the same settings make no new version, and undoing again goes further back', () => {
