@@ -20,7 +20,7 @@ const MAX_MB = 500;
 const WEIR = fileURLToPath(new URL('../dist/cli/weir.js', import.meta.url));
 
 const job = new Job(newJobRecord('default', {}, 0));
-const [template] = linksOfSeed({ url: 'https://www.site.test/' }, { get: () => job }, Date.now());
+const [template] = linksOfSeed({ url: 'https://www.site.test/' }, '', { get: () => job }, Date.now());
 
 /** The random part keeps the file from packing better than real URLs do. */
 function linkOf(id) {
