@@ -58,8 +58,13 @@ test('the guide to accounts', async () => {
 
 test("the guide to a team's job", async () => {
   const lamp = (name) => reply(200, { 'content-type': 'text/html' }, `<h1>Lamp</h1><p class="${name}">5 €</p>`);
+  const agents = [];
   const pages = { '/lamp': inTurn(lamp('price'), lamp('cost')) };
-  const [applied, changed, first, second] = await follow('docs/team.md', ({ path }) => pages[path]?.());
+  const [applied, changed, , first, second] = await follow('docs/team.md', ({ path, headers }) => {
+    if (path === '/') agents.push(headers['user-agent']);
+    return pages[path]?.();
+  });
+  expect(agents).toEqual(['PriceBot/1', 'PriceBot/1']);
   expect(applied.stdout).toContain('PriceBot/1');
   expect(changed.stdout).toMatch(/userAgent +PriceBot\/1 .*maxDepth: 0 -> \(default\)/s);
   expect(first.stderr).not.toContain('Alert');
