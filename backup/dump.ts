@@ -36,15 +36,20 @@ async function* frontierBlocks(frontier: Frontier, partition: number): AsyncGene
   }
 }
 
+/** The first query starts the embedded warehouse, which takes 250 MB. So none comes before the frontier has been read. */
+async function* tableBlocks({ warehouse, log }: Stores): AsyncGenerator<Block> {
+  const { own, foreign } = await listTables(warehouse);
+  if (foreign.length > 0) log.warn(`These tables are not Weir's, and are left out: ${foreign.join(', ')}.`);
+  for (const table of own) yield* dumpTable(warehouse, table);
+}
+
 async function* stateBlocks(stores: Stores, logs: ReadLog[]): AsyncGenerator<Block> {
-  const { bus, frontier, claims, warehouse, log } = stores;
+  const { bus, frontier, claims } = stores;
   const { forBackup } = await reframing(stores);
   const blockOf = async (messages: OutgoingMessage[]): Promise<Block> => ({
     kind: 'messages',
     messages: await forBackup(messages),
   });
-  const { own, foreign } = await listTables(warehouse);
-  if (foreign.length > 0) log.warn(`These tables are not Weir's, and are left out: ${foreign.join(', ')}.`);
 
   let hasReadStores = false;
   for await (const messages of bus.backlog(logs)) {
@@ -53,7 +58,7 @@ async function* stateBlocks(stores: Stores, logs: ReadLog[]): AsyncGenerator<Blo
       continue;
     }
     for (let partition = 0; partition < bus.partitions; partition++) yield* frontierBlocks(frontier, partition);
-    for (const table of own) yield* dumpTable(warehouse, table);
+    yield* tableBlocks(stores);
     for await (const rows of claims.dump()) yield { kind: 'claims', rows };
     hasReadStores = true;
   }

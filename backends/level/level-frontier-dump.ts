@@ -2,7 +2,7 @@ import type { Changes, Entry } from '../frontier.ts';
 import { ORDER_BYTES, parseQueueKey, readOrder } from '../queue-key.ts';
 import type { Database } from './database.ts';
 import { KIND, keyOf, parseKey } from './keys.ts';
-import { scanInBatches } from './scan.ts';
+import { promptCollection, scanInBatches } from './scan.ts';
 
 type Row = [key: Buffer, value: Buffer];
 
@@ -29,5 +29,7 @@ export async function* dumpPartition(db: Database, partition: number): AsyncGene
     for await (const rows of rowsOf(KIND.entry)) yield { put: rows.flatMap(entryIn) };
   } finally {
     await snapshot.close();
+    // A backup waits for the warehouse next, and would hold these rows' garbage all that time.
+    promptCollection();
   }
 }

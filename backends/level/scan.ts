@@ -19,11 +19,14 @@ export async function scan(
 ): Promise<[Buffer, Buffer][]> {
   const rows = await db.iterator(range).all();
   uncollectedBytes += rows.reduce((sum, [key, value]) => sum + key.length + value.length, ITERATOR_BYTES);
-  if (uncollectedBytes >= COLLECT_AT_BYTES) {
-    uncollectedBytes = 0;
-    void new ArrayBuffer(COLLECT_AT_BYTES);
-  }
+  if (uncollectedBytes >= COLLECT_AT_BYTES) promptCollection();
   return rows;
+}
+
+/** See `scan` for how this works. */
+export function promptCollection(): void {
+  uncollectedBytes = 0;
+  void new ArrayBuffer(COLLECT_AT_BYTES);
 }
 
 const BATCH_ROWS = 5_000;
