@@ -13,6 +13,11 @@ const LISTED = 12;
 /** The small addend makes up for binary fractions: 0.29 * 100 is just under 29. */
 const hundredthsOf = (score: string) => `toUInt8(least(100, greatest(0, ${score} * 100 + 1e-9)))`;
 
+const IS_STORED = 'text_expires_at > now64(3)';
+/** Parsing all of the JSON would double the query's time. It is needed only if a seed's metadata has the same key. */
+const STORED_TOKENS = `if(countSubstrings(page, '"token_count":') > 1,
+  JSONExtractUInt(page, 'token_count'), simpleJSONExtractUInt(page, 'token_count'))`;
+
 const groupOf = ({ documents, tokens, examples }: Group): Group => ({ documents, tokens, examples });
 
 async function readSpread(warehouse: Warehouse, job: string) {
@@ -71,16 +76,16 @@ async function withOriginals(warehouse: Warehouse, groups: FacetRow[]): Promise<
 
 async function readRemoved(warehouse: Warehouse, job: string) {
   const facets = await readFacets(warehouse, job, {
-    rows: "FROM verdicts WHERE verdict != 'kept'",
-    // Parsing all of the JSON would double the query's time. A seed's metadata has only strings, so it cannot match.
-    tokens: `toUInt32OrZero(extract(page, '"token_count":([0-9]+)'))`,
+    // The view would copy every `page`, to hide those that have expired.
+    rows: "FROM verdicts_rows FINAL WHERE verdict != 'kept'",
+    tokens: `if(${IS_STORED}, ${STORED_TOKENS}, 0)`,
     hasExamples: true,
     facets: {
       verdict: { key: 'verdict' },
       original: { key: "if(verdict IN ('duplicate', 'near-duplicate'), detail, NULL)", limit: LISTED },
       // The detail of a low score is `NAME: under MIN`.
       score: {
-        key: `if(verdict = 'low-score' AND page != '',
+        key: `if(verdict = 'low-score' AND ${IS_STORED} AND page != '',
           concat(substringIndex(detail, ':', 1), ':', toString(${hundredthsOf('value')})), NULL)`,
       },
     },
