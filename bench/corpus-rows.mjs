@@ -1,4 +1,4 @@
-// Fills a warehouse with made-up documents of a real crawl's size and spread, and with the verdicts that go with them.
+// Fills a warehouse with made-up documents of a real crawl's size and spread, and with the requests and verdicts that go with them.
 import { withSession } from '../dist/api/session.js';
 import { seed } from '../dist/index.js';
 
@@ -44,6 +44,11 @@ const dropped = (
     if(verdict = 'review', concat('{"document":{"title":"', heading, '","text":"', body, '"}}'), ''),
     at, edu / 10 ${rows}`;
 
+const fetches = (
+  rows,
+) => `INSERT INTO fetches_rows (id, job, url, host, domain, outcome, status, latency_ms, started_at)
+  SELECT id, job, url, host, host, 'ok', 200, 50 + n % 400, at ${rows}`;
+
 /** Half as many pages again are dropped, and still have their text. */
 export async function fillCorpus(place, count) {
   // It makes the data folder and the job. No worker runs, so nothing is fetched.
@@ -52,7 +57,7 @@ export async function fillCorpus(place, count) {
     for (let from = 0; from < count; from += ROWS_AN_INSERT) {
       const size = Math.min(ROWS_AN_INSERT, count - from);
       const [own, others] = [pages(from, size), pages(count + from, size >> 1)];
-      for (const insert of [documents(own), kept(own), dropped(others)])
+      for (const insert of [documents(own), kept(own), dropped(others), fetches(own), fetches(others)])
         await warehouse.render(`${insert} SETTINGS max_block_size = 8192`, 'Null');
     }
   });
