@@ -7,6 +7,7 @@ import { retryMended } from './failed-seeds.ts';
 import { JobPublisher, type Publication } from './job-publisher.ts';
 import { concludeCrawl } from './rerun/crawl-outcome.ts';
 import { type CrawlStart, startCrawl } from './rerun/crawl-start.ts';
+import { withNotedSettings } from './rerun/last-crawl.ts';
 import { Rerun } from './rerun/rerun.ts';
 import { publishSeeds, type Seeding, type SeedSource } from './seed.ts';
 import { seedPacer } from './seed-pacer.ts';
@@ -43,13 +44,6 @@ async function startFeeding(
   });
 }
 
-/** The session, with the ranges that the job's last crawl allowed if the command names none. */
-function withAllowNet(session: Session, start?: CrawlStart): Session {
-  const { settings } = session;
-  const { allow_net: allowNet } = start?.record.last_crawl ?? {};
-  return allowNet ? { ...session, settings: { ...settings, worker: { ...settings.worker, allowNet } } } : session;
-}
-
 /** Runs every stage until the crawl is done. Run again, it resumes, and applies the settings that have changed. */
 export async function crawl(given: CrawlOptions): Promise<Summary> {
   const { seeds = [], refetch, expand, reset, fresh, signal, onProgress, onAccount, network, ...options } = given;
@@ -74,7 +68,7 @@ export async function crawl(given: CrawlOptions): Promise<Summary> {
     const { fed } = await startFeeding(session, jobs, seeding, () => (expand ? run.goesOn() : !signal?.aborted));
     if (fresh && !start) throw new UsageError(`--fresh is for job ${jobName}, but the seeds name other jobs`);
 
-    const fetching = withAllowNet(session, start);
+    const fetching = withNotedSettings(session, start?.record.last_crawl);
     if (start) await retryMended(fetching, start.progress);
     rerun.hasWorker = true;
     do await run.untilEnd(fetching, jobs, fed);

@@ -1,4 +1,4 @@
-import { checkExportPath, exportCorpus } from '../corpus/export/export.ts';
+import { checkExportPath } from '../corpus/export/export.ts';
 import { readBlockFiles } from '../corpus/filters/lists/block-files.ts';
 import { Job } from '../jobs/job.ts';
 import { withSettings } from '../jobs/settings-history.ts';
@@ -8,9 +8,11 @@ import type { Tally } from '../topologies/recurate/change.ts';
 import { countDropped } from '../topologies/recurate/stored-source.ts';
 import { storeFetched } from './finish-curation.ts';
 import { JobPublisher, type Publication } from './job-publisher.ts';
-import { checkJob, existingJob } from './job-records.ts';
+import { checkJob, existingJob, publishJob } from './job-records.ts';
 import { rehearseJudging } from './judge-stored.ts';
 import { applyChanges, planFor } from './rerun/apply-changes.ts';
+import { withNoteOfCommand } from './rerun/last-crawl.ts';
+import { exportAndNote } from './rerun/out-file.ts';
 import { gapWarnings, laterChangesWarning, tellOfChanges } from './rerun/tell-changes.ts';
 import { type Options, type Session, withSession } from './session.ts';
 import { countCorpus } from './summary.ts';
@@ -46,7 +48,7 @@ async function apply(session: Session, { name }: Job, signal?: AbortSignal): Pro
   const onFirst = async ({ before, after }: Publication) => {
     if (before) tellOfChanges(session, before, after);
     for (const warning of before ? laterChangesWarning(session, before, after) : []) session.log.warn(warning);
-    return after;
+    return publishJob(session, withNoteOfCommand(session, after, { hasPages: true }));
   };
   await new JobPublisher(session, 'recurate', { onFirst }).publish(name, []);
   const applied = await applyChanges(session, name, { mayWithdraw: true, judgesAll: true, signal });
@@ -76,7 +78,7 @@ export async function recurate({ dryRun = false, signal, ...options }: RecurateO
     const tally = await (dryRun ? rehearse : apply)(session, job, signal);
     const expected = before.documents + tally.restored - tally.withdrawn;
     const documents = dryRun ? expected : (await countCorpus(warehouse, name)).documents;
-    if (worker.out && !signal?.aborted) await exportCorpus(warehouse, worker.out, { job: name }, session.env);
+    if (worker.out && !signal?.aborted) await exportAndNote(session, name, worker.out);
     // Rechecks may have withdrawn more.
     const withdrawn = tally.withdrawn + Math.max(0, expected - documents);
     return { job: name, judged: before.documents + withText, withoutText, documents, ...tally, withdrawn };

@@ -7,9 +7,21 @@ export const NEW_SITE = 'seeds';
 /** These decide which pages the seeds lead to. The stored links show what a change to one adds or rules out. */
 const REACH = ['scope', 'include', 'exclude', 'maxDepth', 'sitemaps', NEW_SITE];
 /** These judge a page by its text, which is stored. */
-const FILTERS = ['filter', 'languages', 'block', 'mask', 'quality', 'scores', 'tokenizer', 'skip', 'benchmarks'];
+const FILTERS = [
+  'filter',
+  'languages',
+  'block',
+  'mask',
+  'quality',
+  'scores',
+  'tokenizer',
+  'skip',
+  'benchmarks',
+  'steps',
+  'blockFiles',
+];
 /** These work on a page's markup or on the request for it, so a change holds only for later fetches. */
-const READING = ['items', 'follow', 'purpose', 'maxAge', 'render'];
+const READING = ['items', 'follow', 'purpose', 'maxAge', 'render', 'itemsDespiteNoindex', 'cookies', 'signIn'];
 
 const isAmong = (sections: string[]) => (setting: string) => sections.includes(setting.split('.')[0] ?? '');
 

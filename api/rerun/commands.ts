@@ -1,7 +1,9 @@
 /** The commands that Weir names in its advice. Each can be pasted, and works on the same data as the one that ran. */
+import type { JobRecord } from '../../schemas/records/job.ts';
 import { DEFAULT_JOB } from '../../schemas/settings/settings.ts';
 import { shellWord } from '../../support/shell-word.ts';
 import type { Session } from '../session.ts';
+import { typedPath } from './last-crawl.ts';
 
 type Place = Pick<Session, 'settings'>;
 
@@ -18,3 +20,18 @@ export const exportCommand = (place: Place, job: string, file: string, more = ''
 
 export const refetchCommand = (place: Place, job: string): string =>
   `${commandFor(place, `jobs run ${job}`)} && ${commandFor(place, 'crawl', job)}`;
+
+export const stepFlags = (paths: string[]): string =>
+  paths.map((path) => `--steps ${shellWord(typedPath(path))}`).join(' ');
+
+/** It has the steps and block files of the job's crawl, without which it would bring back the pages that those dropped. */
+export function recurateCommand(place: Place, { name, last_crawl }: JobRecord, out?: string): string {
+  const { file } = place.settings;
+  const words = [
+    'recurate',
+    last_crawl?.files.blockFiles && file && `--config ${shellWord(file)}`,
+    stepFlags(last_crawl?.steps ?? []),
+    out && `--out ${shellWord(out)}`,
+  ];
+  return commandFor(place, words.filter(Boolean).join(' '), name);
+}

@@ -8,6 +8,7 @@ import { nextSteps, warningsOn } from './advice.ts';
 import type { CrawlStart } from './crawl-start.ts';
 import { writeOut } from './out-file.ts';
 import type { Rerun } from './rerun.ts';
+import { stepsLeftOutWarning } from './tell-changes.ts';
 
 export interface EndedRun {
   /** Undefined if the first seeds were all for other jobs. */
@@ -46,13 +47,14 @@ export async function concludeCrawl(session: Session, run: EndedRun): Promise<Om
   const { out, warning } = await writeOut(session, { ...summary, ...seeds, last: start?.last ?? null });
   const pages = totals.counters[job.tally] ?? 0;
   const facts = { ...summary, job, pages, thisRun, out, otherSeed, hasOnlyOthers, refusedAddress };
+  const withoutSteps = fetched > 0 ? stepsLeftOutWarning(session, job.record) : [];
   return {
     ...summary,
     ...(out && { out }),
     resumed,
     thisRun,
     outOfScope,
-    warnings: [...warningsOn(session, facts), ...rerun.warnings(out), ...(warning ? [warning] : [])],
+    warnings: [...warningsOn(session, facts), ...rerun.warnings(out), ...withoutSteps, ...(warning ? [warning] : [])],
     next: nextSteps(session, facts),
   };
 }

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { needsPool } from '../../egress/pool/job-plan.ts';
 import { findBrowser } from '../../fetch/browser/find-browser.ts';
 import { decidesReach } from '../../jobs/changes.ts';
@@ -12,7 +11,7 @@ import { publishJob } from '../job-records.ts';
 import type { Session } from '../session.ts';
 import { sourcesOf } from '../sources.ts';
 import { commandFor } from './commands.ts';
-import { isOfThisFolder, noteOfCrawl, typedPath } from './last-crawl.ts';
+import { isOfThisFolder, typedPath, withNoteOfCommand } from './last-crawl.ts';
 import type { Rerun } from './rerun.ts';
 import { tellOfChanges, tellOfKeptSettings } from './tell-changes.ts';
 
@@ -74,15 +73,17 @@ export async function startCrawl(
   if (seedUrls.length === 0 && mayFetch) checkAllowNet(session, last, after.name);
 
   const isReplaced = fresh && seedUrls.length > 0;
-  const last_crawl = noteOfCrawl(session, last && isReplaced ? { ...last, out: '', out_state: '' } : last);
+  const kept = last && isReplaced ? { ...last, out: '', out_state: '' } : last;
+  const withNote = withNoteOfCommand(session, after, { last: kept, hasPages: found.fetched > 0 });
+  const { last_crawl } = withNote;
   tellOfStart(session, publication, found, fresh);
   tellOfKeptSettings(session, after, {
     allowNet: (worker.allowNet.length === 0 && last_crawl?.allow_net.join(',')) || undefined,
     out: !worker.out && last_crawl?.out ? typedPath(last_crawl.out) : undefined,
+    warc: !worker.warc && last_crawl?.warc ? typedPath(last_crawl.warc) : undefined,
   });
 
-  const isNoted = isDeepStrictEqual(last_crawl, after.last_crawl && { ...after.last_crawl });
-  const noted = isNoted ? after : await publishJob(session, { ...after, last_crawl });
+  const noted = last_crawl || after.last_crawl ? await publishJob(session, withNote) : after;
   const record = fresh
     ? await (await import('./start-over.ts')).startOver(session, noted, seedUrls)
     : await rerun.begin({ ...publication, after: noted });

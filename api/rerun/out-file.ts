@@ -3,11 +3,12 @@ import { statSync } from 'node:fs';
 import { isRemote } from '../../corpus/export/destinations/s3-place.ts';
 import { exportCorpus } from '../../corpus/export/export.ts';
 import type { LastCrawl } from '../../schemas/records/job.ts';
+import { stateOfFile } from '../../support/file-state.ts';
 import { publishJob, storedJob } from '../job-records.ts';
 import type { Session } from '../session.ts';
 import type { Summary } from '../summary.ts';
 import { exportCommand } from './commands.ts';
-import { isOfThisFolder, noteOfFile, stateOfFile, typedPath } from './last-crawl.ts';
+import { isOfThisFolder, noteOfFile, typedPath } from './last-crawl.ts';
 
 export interface OutFacts extends Pick<Summary, 'job' | 'fetched' | 'documents'> {
   last: LastCrawl | null;
@@ -40,9 +41,14 @@ export async function writeOut(session: Session, facts: OutFacts): Promise<{ out
   if (why)
     return { warning: `${out} is not written, since ${why}. To write it anyway: ${exportCommand(session, job, out)}` };
 
+  await exportAndNote(session, job, out);
+  return { out };
+}
+
+/** Writes a job's corpus, and notes the file's state so that a later crawl can tell whether someone has changed it. */
+export async function exportAndNote(session: Session, job: string, out: string): Promise<void> {
   await exportCorpus(session.backends.warehouse, out, { job }, session.env);
   const stored = await storedJob(session, job);
   if (stored?.last_crawl)
     await publishJob(session, { ...stored, last_crawl: { ...stored.last_crawl, ...noteOfFile(out) } });
-  return { out };
 }

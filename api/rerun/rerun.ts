@@ -12,6 +12,7 @@ import { storedJobs } from '../job-records.ts';
 import type { Session } from '../session.ts';
 import { seedOtherThan } from '../stored-seeds.ts';
 import { type Applied, type Applying, applyChanges, needsWalk } from './apply-changes.ts';
+import { stepsLeftOut } from './last-crawl.ts';
 import { gapWarnings, laterChangesWarning, unappliedWarning } from './tell-changes.ts';
 
 /** What one command does about the earlier runs of the jobs that it publishes. */
@@ -77,7 +78,7 @@ export class Rerun {
 
   /** Documents leave the corpus unasked only if that is plainly meant, and can be taken back. */
   async #mayWithdraw(before: JobRecord, after: JobRecord, seedUrls: string[]): Promise<boolean> {
-    if (new Job(after).settings.keepDropped === 0) return false;
+    if (new Job(after).settings.keepDropped === 0 || stepsLeftOut(this.#session, after).length > 0) return false;
     // A change that an earlier command left unapplied was left for one of these reasons.
     const changedNow = changesBetween(before.settings, after.settings).map(({ name }) => name);
     if (changedSettings(after).some((name) => !changedNow.includes(name))) return false;

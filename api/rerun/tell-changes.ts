@@ -4,15 +4,19 @@ import { changesBetween, leavesOf, withoutSecrets } from '../../jobs/settings-hi
 import type { JobRecord } from '../../schemas/records/job.ts';
 import { jobFields } from '../../schemas/settings/job.ts';
 import { counted } from '../../support/format.ts';
-import { shellWord } from '../../support/shell-word.ts';
 import type { Session } from '../session.ts';
 import type { Applied } from './apply-changes.ts';
-import { commandFor, refetchCommand } from './commands.ts';
+import { recurateCommand, refetchCommand, stepFlags } from './commands.ts';
+import { stepsLeftOut } from './last-crawl.ts';
 
 const MAX_NAMED = 8;
 
-function shown(value: unknown): string {
+/** A header, a cookie or a sign-in may hold a secret that was typed in full. */
+const MAY_BE_SECRET = /(?:^|\.)(?:headers|cookies|signIn)(?:\.|$)/;
+
+function shown(setting: string, value: unknown): string {
   if (value === undefined) return '(default)';
+  if (MAY_BE_SECRET.test(setting)) return '***';
   return typeof value === 'string' ? String(withoutSecrets(value)) : JSON.stringify(value);
 }
 
@@ -24,13 +28,13 @@ export function tellOfKeptSettings({ settings, log }: Session, job: JobRecord, o
   const mentioned = new Set(leavesOf(settings.givenByJob.get(job.name)).map(([setting]) => setting));
   const kept = [...leavesOf(ofProcess), ...leavesOf(JSON.parse(job.settings))]
     .filter(([setting]) => !mentioned.has(setting) && setting !== 'poolRequired')
-    .map(([setting, value]) => `${setting} ${shown(value)}`);
+    .map(([setting, value]) => `${setting} ${shown(setting, value)}`);
   if (kept.length > 0) log.info(`Job ${job.name} keeps its earlier settings: ${listed(kept)}. --reset drops them.`);
 }
 
 export function tellOfChanges({ log }: Session, before: JobRecord, after: JobRecord): void {
   const changes = changesBetween(before.settings, after.settings);
-  const told = changes.map(({ name, from, to }) => `${name} from ${shown(from)} to ${shown(to)}`);
+  const told = changes.map(({ name, from, to }) => `${name} from ${shown(name, from)} to ${shown(name, to)}`);
   if (told.length > 0) log.info(`Changed: ${listed(told)}.`);
 }
 
@@ -47,12 +51,21 @@ export function laterChangesWarning(session: Session, before: JobRecord, after: 
   ];
 }
 
-export function unappliedWarning(session: Session, job: Pick<JobRecord, 'name' | 'unapplied'>, out?: string): string[] {
+export function unappliedWarning(session: Session, job: JobRecord, out?: string): string[] {
   const names = changedSettings(job);
   if (names.length === 0) return [];
-  const command = commandFor(session, out ? `recurate --out ${shellWord(out)}` : 'recurate', job.name);
+  const command = recurateCommand(session, job, out);
   return [
     `The change to ${listed(names)} has not been applied to the documents that job ${job.name} has already. To apply it, with no fetching: ${command}`,
+  ];
+}
+
+/** Steps are the one setting that does not stay, since no stored record may make Weir run code. */
+export function stepsLeftOutWarning(session: Session, job: JobRecord): string[] {
+  const flags = stepFlags(stepsLeftOut(session, job));
+  if (!flags) return [];
+  return [
+    `Job ${job.name} was last run with ${flags}. Weir runs only the steps that a command names, so this run's pages have had none. To put them through: ${recurateCommand(session, job)}. --reset forgets the steps.`,
   ];
 }
 

@@ -3,6 +3,7 @@ import {
   boolean,
   double,
   int,
+  map,
   nullable,
   record,
   string,
@@ -51,6 +52,12 @@ const lastCrawl = record('LastCrawl', {
   out: string,
   /** That file's size and time as the crawl left it, or empty if there was no file. */
   out_state: string,
+  /** The full path of `warc`, or empty. */
+  warc: string,
+  /** The full paths of `steps`. They are only named to the user, and never run from here. */
+  steps: array(string),
+  /** By setting, the state of the files that decided what was kept. */
+  files: map(string),
 });
 
 export type LastCrawl = ValueOf<typeof lastCrawl>;
