@@ -5,7 +5,7 @@ import { write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { counted } from '../support/format.ts';
 import { createAddressGuard } from '../web/http/address-guard.ts';
-import { requeue } from './retry.ts';
+import { markRequeued, requeue } from './retry.ts';
 import { selectionSql } from './selection.ts';
 import type { Session } from './session.ts';
 
@@ -19,8 +19,8 @@ const addressIn = (detail: string): string | undefined => /--allow-net (\S+)$/.e
  * same command expects its seeds to be tried again, though they have been seen.
  */
 async function retrySeeds({ backends, records }: Session, job: string): Promise<void> {
-  const letters = await backends.warehouse.select<{ link: string; failed_at: string }>(
-    `SELECT link, failed_at FROM dead_letters WHERE job = {job:String} AND link != '' LIMIT ${MAX_SEEDS}`,
+  const letters = await backends.warehouse.select<Record<'job' | 'id' | 'link' | 'failed_at', string>>(
+    `SELECT job, id, link, failed_at FROM dead_letters WHERE job = {job:String} AND link != '' LIMIT ${MAX_SEEDS}`,
     { job },
   );
   await records.publish(
@@ -28,6 +28,7 @@ async function retrySeeds({ backends, records }: Session, job: string): Promise<
       write(topics.links, { ...(JSON.parse(link) as Link), again: again.reseed(failed_at) }),
     ),
   );
+  if (letters.length > 0) await markRequeued(backends.warehouse, letters);
 }
 
 /** A run that lacked `allowNet` has failed the URLs that it covers, though nothing is wrong with them. */

@@ -8,7 +8,15 @@ import { withSettings } from '../jobs/settings-history.ts';
 import type { JobRecord } from '../schemas/records/job.ts';
 import { overlay } from '../schemas/settings/settings.ts';
 import { UsageError } from '../support/errors.ts';
-import { checkJob, poolGuardOf, publishJob, sourceOf, storedJob, storedOrInheritingJob } from './job-records.ts';
+import {
+  checkJob,
+  poolGuardOf,
+  publishJob,
+  sourceOf,
+  storedJob,
+  storedJobs,
+  storedOrInheritingJob,
+} from './job-records.ts';
 import { SeedTally } from './seed-tally.ts';
 import type { Session } from './session.ts';
 
@@ -83,8 +91,7 @@ export class JobPublisher {
   async #publishFirst(name: string, seedUrls: string[]): Promise<void> {
     const stored = await storedOrInheritingJob(this.#session, name);
     const before = stored?.removed ? undefined : stored;
-    if (!before && seedUrls.length === 0 && this.#options.needsSeeds)
-      throw new UsageError(`job ${name} has no crawl to resume: give it a seed`);
+    if (!before && seedUrls.length === 0 && this.#options.needsSeeds) throw await this.#nothingToResume(name);
     const record = this.#withGivenSettings(name, stored, seedUrls.length > 0);
     // A model or file that cannot be used is named now, before anything is fetched.
     await checkJob(record);
@@ -92,6 +99,12 @@ export class JobPublisher {
     const after = await this.#publishWithRoots(record, seedUrls);
     const { onFirst } = this.#options;
     if (onFirst) this.#published.set(name, new Job(await onFirst({ before, after, seedUrls })));
+  }
+
+  async #nothingToResume(name: string): Promise<UsageError> {
+    const others = [...(await storedJobs(this.#session)).values()].flatMap((job) => (job.removed ? [] : job.name));
+    const choice = others.length > 0 ? `, or choose one of ${others.join(', ')} with --job` : '';
+    return new UsageError(`job ${name} has no crawl to resume: give it a seed${choice}`);
   }
 
   async #publishWithRoots(record: JobRecord, seedUrls: string[]): Promise<JobRecord> {

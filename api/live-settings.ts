@@ -1,6 +1,8 @@
+import { decidesReach, isFilter, withUnapplied } from '../jobs/changes.ts';
 import { Job } from '../jobs/job.ts';
 import { newJobRecord } from '../jobs/job-table.ts';
 import { readHostPattern } from '../monitor/target.ts';
+import type { JobRecord } from '../schemas/records/job.ts';
 import { type LiveSetting, liveKey } from '../schemas/records/steering.ts';
 import { foldKeys } from '../schemas/settings/kinds.ts';
 import { applyLive, checkLive, copyOf, withLive } from '../schemas/settings/live.ts';
@@ -8,8 +10,10 @@ import { DEFAULT_JOB } from '../schemas/settings/settings.ts';
 import { tombstone, write } from '../schemas/topic.ts';
 import { topics } from '../schemas/topics.ts';
 import { UsageError } from '../support/errors.ts';
+import { publishJob } from './job-records.ts';
+import { unappliedWarning } from './rerun/tell-changes.ts';
 import type { Selection } from './selection.ts';
-import { type Options, withSession } from './session.ts';
+import { type Options, type Session, withSession } from './session.ts';
 
 /** With no `job` a change holds for every job, and with no `host` for every host. */
 export type LiveOptions = Options & Selection;
@@ -36,7 +40,8 @@ export async function setLive(
   const isUnset = ({ value }: LiveSetting) => value === 'null';
   for (const setting of wanted) if (!isUnset(setting)) checkLive(setting);
 
-  return withSession(options, 'reader', async ({ records, settings }) => {
+  return withSession(options, 'reader', async (session) => {
+    const { records, settings } = session;
     const [stored, jobs] = await Promise.all([records.readTable(topics.liveSettings), records.readTable(topics.jobs)]);
     const live = new Map(stored.map((setting) => [liveKey(setting), setting]));
     for (const setting of wanted) {
@@ -59,8 +64,18 @@ export async function setLive(
         isUnset(setting) ? tombstone(topics.liveSettings, liveKey(setting)) : write(topics.liveSettings, setting),
       ),
     );
+    const names = wanted.map(({ name }) => name);
+    for (const job of jobs)
+      if (!job.removed && ['', job.name].includes(scope.job)) await markUnapplied(session, job, names);
     return sorted(all);
   });
+}
+
+/** A live filter or scope holds for the pages to come. The job's next crawl sees to those that it has. */
+async function markUnapplied(session: Session, job: JobRecord, names: string[]): Promise<void> {
+  if (!names.some((name) => isFilter(name) || decidesReach(name))) return;
+  const marked = await publishJob(session, withUnapplied(job, names));
+  for (const warning of unappliedWarning(session, marked)) session.log.warn(warning);
 }
 
 const sorted = (settings: LiveSetting[]) => settings.sort((a, b) => liveKey(a).localeCompare(liveKey(b)));

@@ -1,3 +1,4 @@
+import type { Warehouse } from '../backends/warehouse.ts';
 import { retried } from '../schemas/records/again.ts';
 import type { Link } from '../schemas/records/link.ts';
 import { write } from '../schemas/topic.ts';
@@ -35,6 +36,13 @@ interface Letter {
 type Choice = Pick<RetryOptions, 'cause' | 'dryRun'> &
   ReturnType<typeof selectionSql> & { only?: (letter: Letter) => boolean };
 
+/** Takes letters out of the view `dead_letters`, until their URLs fail again. */
+export const markRequeued = (warehouse: Warehouse, letters: Pick<Letter, 'job' | 'id' | 'failed_at'>[]) =>
+  warehouse.insert(
+    'dead_letters_rows',
+    letters.map(({ job, id, failed_at }) => ({ job, id, failed_at, requeued: true })),
+  );
+
 export async function requeue(
   session: Session,
   { where, parameters, cause, dryRun, only = () => true }: Choice,
@@ -68,10 +76,7 @@ export async function requeue(
         write(topics.links, retried({ ...(JSON.parse(link) as Link), round: jobs.get(job).round }, failed_at, now)),
       ),
     );
-    await warehouse.insert(
-      'dead_letters_rows',
-      usable.map(({ job, id, failed_at }) => ({ job, id, failed_at, requeued: true })),
-    );
+    await markRequeued(warehouse, usable);
   }
 }
 

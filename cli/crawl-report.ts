@@ -3,19 +3,19 @@ import { isOptOut } from '../schemas/verdicts.ts';
 import { counted, formatCount, formatDuration } from './format.ts';
 import { terminal } from './terminal.ts';
 
-function headline({ ending, state, queued, retrying, seconds }: Summary): string {
+function headline({ ending, state, queued, retrying, seconds, whyNothing }: Summary): string {
   const took = formatDuration(seconds);
-  // A run that was cut short may not have queued its seeds or its last links yet.
-  if (state === 'done' && ending === 'done') return `Done in ${took}.`;
-  if (state === 'held' && ending === 'done')
-    return `Ended after ${took}, with ${counted(queued + retrying, 'URL')} queued on hosts that ask for a long wait. Run it again after that.`;
-  const cause = {
-    done: state === 'paused' ? 'The job is paused' : 'Reached the page limit',
-    'time-limit': 'Reached the time limit',
-    interrupted: 'Interrupted',
-  };
-  const resume = state === 'limited' ? 'Raise the limit to go on' : 'Run it again to resume';
-  return `${cause[ending]} after ${took}, with ${counted(queued + retrying, 'URL')} queued. ${resume}.`;
+  const left = `${counted(queued + retrying, 'URL')} queued`;
+  // A run that was cut short may not have queued its seeds or its last links yet, so its job can look done.
+  if (ending !== 'done') {
+    const resume = state === 'limited' ? 'Raise the page limit to go on' : 'Run it again to resume';
+    return `${ending === 'interrupted' ? 'Interrupted' : 'Reached the time limit'} after ${took}, with ${left}. ${resume}.`;
+  }
+  if (state === 'done') return whyNothing ? `Ended after ${took}, with nothing fetched.` : `Done in ${took}.`;
+  if (state === 'held')
+    return `Ended after ${took}, with ${left} on hosts that ask for a long wait. Run it again after that.`;
+  if (state === 'paused') return `The job is paused, with ${left}.`;
+  return `Reached the page limit after ${took}, with ${left}. Raise the limit to go on.`;
 }
 
 function describeRun({ fetched, kept, withdrawn, restored, changed }: Summary['thisRun']): string {

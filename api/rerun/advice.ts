@@ -1,5 +1,7 @@
 /** What a crawl's summary says besides its figures. It is pure. */
 import type { Job } from '../../jobs/job.ts';
+import { leavesOf } from '../../jobs/settings-history.ts';
+import type { LiveSetting } from '../../schemas/records/steering.ts';
 import { counted, formatCount } from '../../support/format.ts';
 import { shellWord } from '../../support/shell-word.ts';
 import type { Session } from '../session.ts';
@@ -17,6 +19,8 @@ export interface AdviceFacts
   hasOnlyOthers: boolean;
   /** An address for which URLs have failed, since `allowNet` does not cover it. */
   refusedAddress?: string;
+  /** The live settings that hold for the job as a whole. */
+  live: LiveSetting[];
 }
 
 type Place = Pick<Session, 'settings'>;
@@ -41,6 +45,19 @@ function lowerLimitWarning(place: Place, { job, pages, documents, out }: AdviceF
   return `Job ${job.name} has more documents than maxPages allows now, and a lower limit removes none. For its first ${formatCount(maxPages)}: ${command}`;
 }
 
+const unsetCommand = (place: Place, { name, job }: LiveSetting): string =>
+  commandFor(place, `unset ${name}${job && ` --job ${job}`}`);
+
+function overruledWarnings(place: Place, { job, live }: AdviceFacts): string[] {
+  const given = new Map(leavesOf(place.settings.givenByJob.get(job.name)));
+  return live
+    .filter(({ name, value }) => given.has(name) && String(given.get(name)) !== String(JSON.parse(value)))
+    .map(
+      (setting) =>
+        `This command's ${setting.name} is overruled by weir set, which made it ${JSON.parse(setting.value)}. To use the command's, run it again after: ${unsetCommand(place, setting)}`,
+    );
+}
+
 /** Where the result is not what the command asked for. */
 export function warningsOn(place: Place, facts: AdviceFacts): string[] {
   const { job, refusedAddress, whyNothing } = facts;
@@ -49,7 +66,9 @@ export function warningsOn(place: Place, facts: AdviceFacts): string[] {
     refusedAddress &&
     !whyNothing &&
     `Some URLs failed because ${refusedAddress} is not a public address. If you mean to crawl it: ${allowing}`;
-  return [otherSeedsWarning(facts), lowerLimitWarning(place, facts), refused].flatMap((warning) => warning || []);
+  return [otherSeedsWarning(facts), lowerLimitWarning(place, facts), refused, overruledWarnings(place, facts)].flatMap(
+    (warning) => warning || [],
+  );
 }
 
 /** The commands that a person is likely to want next, each with what it is for. */
@@ -60,8 +79,9 @@ export function nextSteps(place: Place, facts: AdviceFacts): Summary['next'] {
   const higherLimit = isSpent(facts)
     ? `--max-pages ${2 * Math.max(facts.pages, settings.maxPages ?? 0)}`
     : `--max-pages-per-host ${2 * (settings.maxPagesPerHost ?? 0)}`;
+  const unsetting = facts.live.flatMap((live) => (live.name.startsWith('maxPages') ? unsetCommand(place, live) : []));
   const steps: [unknown, string, string][] = [
-    [state === 'limited', 'fetch more', crawl(higherLimit)],
+    [state === 'limited', 'fetch more', [...unsetting, crawl(higherLimit)].join(' && ')],
     [state === 'paused', 'go on', `${commandFor(place, `jobs resume ${name}`)} && ${crawl()}`],
     [ending !== 'done' && !['limited', 'paused'].includes(state), 'go on', crawl()],
     [verdicts.failed, 'try the failed URLs again', `${commandFor(place, `retry --job ${name}`)} && ${crawl()}`],

@@ -46,7 +46,8 @@ export async function concludeCrawl(session: Session, run: EndedRun): Promise<Om
   const seeds = { hasOtherSeeds, hasOnlyOthers, isReplaced };
   const { out, warning } = await writeOut(session, { ...summary, ...seeds, last: start?.last ?? null });
   const pages = totals.counters[job.tally] ?? 0;
-  const facts = { ...summary, job, pages, thisRun, out, otherSeed, hasOnlyOthers, refusedAddress };
+  const live = jobs.steering.settings.filter((setting) => !setting.host && ['', job.name].includes(setting.job));
+  const facts = { ...summary, job, pages, thisRun, out, otherSeed, hasOnlyOthers, refusedAddress, live };
   const withoutSteps = fetched > 0 ? stepsLeftOutWarning(session, job.record) : [];
   return {
     ...summary,

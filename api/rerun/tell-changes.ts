@@ -11,13 +11,9 @@ import { stepsLeftOut } from './last-crawl.ts';
 
 const MAX_NAMED = 8;
 
-/** A header, a cookie or a sign-in may hold a secret that was typed in full. */
-const MAY_BE_SECRET = /(?:^|\.)(?:headers|cookies|signIn)(?:\.|$)/;
-
-function shown(setting: string, value: unknown): string {
+function shown(value: unknown): string {
   if (value === undefined) return '(default)';
-  if (MAY_BE_SECRET.test(setting)) return '***';
-  return typeof value === 'string' ? String(withoutSecrets(value)) : JSON.stringify(value);
+  return typeof value === 'string' ? String(withoutSecrets(value)) : JSON.stringify(withoutSecrets(value));
 }
 
 const listed = (all: string[]): string =>
@@ -28,13 +24,13 @@ export function tellOfKeptSettings({ settings, log }: Session, job: JobRecord, o
   const mentioned = new Set(leavesOf(settings.givenByJob.get(job.name)).map(([setting]) => setting));
   const kept = [...leavesOf(ofProcess), ...leavesOf(JSON.parse(job.settings))]
     .filter(([setting]) => !mentioned.has(setting) && setting !== 'poolRequired')
-    .map(([setting, value]) => `${setting} ${shown(setting, value)}`);
+    .map(([setting, value]) => `${setting} ${shown(value)}`);
   if (kept.length > 0) log.info(`Job ${job.name} keeps its earlier settings: ${listed(kept)}. --reset drops them.`);
 }
 
 export function tellOfChanges({ log }: Session, before: JobRecord, after: JobRecord): void {
   const changes = changesBetween(before.settings, after.settings);
-  const told = changes.map(({ name, from, to }) => `${name} from ${shown(name, from)} to ${shown(name, to)}`);
+  const told = changes.map(({ name, from, to }) => `${name} from ${shown(from)} to ${shown(to)}`);
   if (told.length > 0) log.info(`Changed: ${listed(told)}.`);
 }
 

@@ -12,6 +12,9 @@ const CHANGES = [
   ['remove', 'removeJob', "drop a job's queued URLs and its schedule; its documents stay", 'Removed'],
 ] as const;
 
+/** Over fewer pages, the AUC says more about chance than about the order of the crawl. */
+const PAGES_FOR_AUC = 100;
+
 const describe = (jobs: JobStatus[]): string =>
   formatTable(
     ['JOB', 'STATE', 'WEIGHT', 'FETCHED', 'QUEUED', 'AUC', 'COMPLETION', 'NEXT RUN', 'AT LEAST'],
@@ -21,7 +24,7 @@ const describe = (jobs: JobStatus[]): string =>
       String(weight),
       fetched,
       queued + retrying,
-      auc?.toFixed(2) ?? '-',
+      (fetched >= PAGES_FOR_AUC && auc?.toFixed(2)) || '-',
       completion === null ? '-' : `${(completion * 100).toFixed(1)}%`,
       nextRun?.replace('.000', '') ?? '-',
       estimate ? `${formatDuration(estimate.seconds)} (${estimate.host})` : '-',

@@ -13,7 +13,8 @@ const STATES: Record<string, string> = {
   queued: 'queued, and waiting for its turn',
   retrying: 'queued, and waiting to be tried again',
   fetched: 'fetched, and waiting to be read',
-  unseen: 'never seen: it is no seed, and no link to it has been followed',
+  unseen:
+    'never seen: it is no seed, and no link to it has been followed. Give it as a seed, or widen the scope to a page that links to it',
   'out-of-scope': 'out of scope',
   'robots-disallowed': 'disallowed by robots.txt',
   failed: 'failed, and is a dead letter',
@@ -42,7 +43,7 @@ function whereFound({ origin, redirectedFrom }: UrlStory, clock: Clock): string 
 
 function tellState({ state, limit }: UrlStory): string {
   if (limit && state === 'unseen')
-    return `not reached: ${limit}, and no link to it was found within that depth. Raise it to go further`;
+    return `not reached: ${limit}, and no link to it was found within that. Raise the limit to go further`;
   if (limit) return `queued, beyond the page limit: ${limit}. Raise it to go on`;
   return STATES[state] ?? (classOf(state) === 'dropped' ? `dropped: ${state}` : state);
 }

@@ -58,17 +58,18 @@ async function limitOn(story: Omit<UrlStory, 'limit'>, job: Job, sources: Source
   const { frontier } = sources;
   const { state, url } = story;
   const { maxDepth, maxPages, maxPagesPerHost = Infinity } = job.settings;
-  if (state === 'unseen') return maxDepth === undefined ? undefined : `maxDepth is ${maxDepth}`;
-  if (state !== 'queued' && state !== 'retrying') return undefined;
+  if (!['unseen', 'queued', 'retrying'].includes(state)) return undefined;
   const host = hostOf(url);
   const [{ counters }, [note]] = await Promise.all([
     frontier.totals(),
     frontier.notes(partitionOfHost(sources, host), [hostNoteName(host)]),
   ]);
-  if ((counters[job.tally] ?? 0) >= (job.pageLimit ?? Infinity)) return `maxPages is ${maxPages}`;
-  return (readHostNote(note).pages[job.tally] ?? 0) >= maxPagesPerHost
-    ? `maxPagesPerHost is ${maxPagesPerHost}`
-    : undefined;
+  const limits = [
+    state === 'unseen' && maxDepth !== undefined && `maxDepth is ${maxDepth}`,
+    (counters[job.tally] ?? 0) >= (job.pageLimit ?? Infinity) && `maxPages is ${maxPages}`,
+    (readHostNote(note).pages[job.tally] ?? 0) >= maxPagesPerHost && `maxPagesPerHost is ${maxPagesPerHost}`,
+  ];
+  return limits.filter(Boolean).join(' and ') || undefined;
 }
 
 export async function urlStory(sources: Sources, job: Job, url: string, now: number): Promise<UrlStory> {

@@ -147,7 +147,8 @@ function cutShort(facts: Facts): Standing | undefined {
 
 function atRest(facts: Facts): Standing {
   const { jobs, failing, whyNothing } = facts;
-  if (has(facts, 'paused')) return endedAs('paused', 'idle', facts, 'weir jobs resume JOB lets it go on.');
+  const paused = jobs.find(({ state }) => state === 'paused');
+  if (paused) return endedAs('paused', 'idle', facts, `weir jobs resume ${paused.job} lets it go on.`);
   if (has(facts, 'held')) return endedAs('held', 'idle', facts, 'Run it again after that.');
   if (has(facts, 'limited')) return endedAs('page-limit', 'idle', facts, 'Raise the limit to go on.');
   if (has(facts, 'scheduled')) return say('scheduled', 'idle', 'Waiting for its next scheduled run');

@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { crawl, recurate } from '../../dist/index.js';
+import { crawl, recurate, setLive } from '../../dist/index.js';
 import { writeProse } from '../../testweb/prose.ts';
 import { seededRandom } from '../../testweb/random.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { siteOf } from '../support/site.ts';
+import { articleOf, siteOf } from '../support/site.ts';
 import { pageHitsOf } from '../support/weir.ts';
 
 /** Each sequence costs five crawls or more, so a longer search is for when this code changes. */
@@ -93,3 +93,24 @@ async function endsAsFreshCrawl({ shortcuts, commands }) {
 test('after any changes of scope, depth, filters and limits, the export is that of a fresh crawl', { timeout: 0 }, () =>
   fc.assert(fc.asyncProperty(sequence, endsAsFreshCrawl), SEARCH),
 );
+
+test('a crawl names what keeps it from doing as it was asked, and nothing that has been mended', async () => {
+  const site = await siteOf({ '/': articleOf(1, { more: '<a href="/a">More</a>' }), '/a': articleOf(2) });
+  const folder = scratchFolder();
+  const place = { data: join(folder, 'data'), env: {}, threads: 1 };
+  const seeds = [`${site.origin}/`];
+  const step = join(folder, 'step.mjs');
+
+  expect(await crawl({ ...place, seeds })).toHaveProperty('whyNothing');
+  const allowed = await crawl({ ...place, seeds, allowNet: ['127.0.0.0/8'], maxRate: 200, maxPages: 1 });
+  expect(allowed).toMatchObject({ documents: 1, warnings: [] });
+
+  writeFileSync(step, 'export const document = () => true;');
+  await setLive({ maxPages: 1, 'quality.minWords': 10 }, place);
+  const { warnings, next } = await crawl({ ...place, maxPages: 5, steps: [step] });
+  expect(warnings).toEqual([
+    expect.stringMatching(/maxPages is overruled .* weir unset maxPages/),
+    expect.stringMatching(/change to quality.minWords, steps has not been applied.* weir recurate --steps \S+step.mjs/),
+  ]);
+  expect(next[0].command).toMatch(/^weir unset maxPages .*&& weir crawl --max-pages 2/);
+});

@@ -23,7 +23,7 @@ test('the commands after a crawl say what stopped it, and a failed one leaves it
   expect(first.stderr).toContain('Wrote 1 document to out.jsonl.');
   expect(await printed('status')).toMatch(/^Stopped at its page limit, with 1 URL queued/);
   expect(await printed('explain', `${bare}/a`)).toContain('beyond the page limit: maxPages is 1');
-  expect(await printed('explain', `${site.origin}/deep`)).toContain('maxDepth is 1');
+  expect(await printed('explain', `${site.origin}/deep`)).toContain('maxDepth is 1 and maxPages is 1');
   expect(await printed('show', `${bare}/`)).toBe(`${weir.read('out.jsonl')[0].text}\n`);
   expect(await weir.run('show', `${site.origin}/a`)).toMatchObject({
     status: 1,
@@ -33,6 +33,7 @@ test('the commands after a crawl say what stopped it, and a failed one leaves it
   const written = readFileSync(join(weir.folder, 'out.jsonl'), 'utf8');
   const failed = await crawl(`${site.origin}/missing`, '--job', 'failing');
   expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('out.jsonl is left as it was') });
+  expect(failed.stderr).not.toContain('Done');
   expect(readFileSync(join(weir.folder, 'out.jsonl'), 'utf8')).toBe(written);
 
   expect((await crawl(`${site.origin}/short`, '--job', 'empty')).stderr).toContain('The corpus is empty');
