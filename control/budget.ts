@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 
 const MIB = 2 ** 20;
-/** What a host with queued URLs is allowed for, with its robots.txt. Hosts have an eighth of the memory. */
+/** What a host with queued URLs is allowed for, with its robots.txt. Hosts have a sixteenth of the memory. */
 const HOST_BYTES = 6 * 1024;
 /** For the back ends, the threads, DNS and the modules that are loaded late. */
 const OTHER_FILES = 320;
@@ -49,10 +49,10 @@ export function memoryBudget(limit: number): MemoryBudget {
     unsettledBytes: share(32, 64 * MIB),
     parsingBytes: share(8),
     inputBytes: share(256, MAX_INPUT_BYTES),
-    hosts: share(8 * HOST_BYTES),
+    hosts: share(16 * HOST_BYTES),
     queueEntries: share(20_000, 100_000),
     idleHostBytes: share(64, 64 * MIB),
-    threads: Math.max(1, Math.round(limit / (512 * MIB))),
+    threads: Math.max(1, Math.round(limit / (1024 * MIB))),
     threadHeapBytes: share(2),
     queryBytes: share(8),
   };

@@ -1,6 +1,7 @@
 import type { WorkerSettings } from '../schemas/settings/worker.ts';
 import type { Log } from '../support/log.ts';
 import { fileBudget } from './budget.ts';
+import { limitHeapGrowth } from './heap-growth.ts';
 import { type EndedRequest, NetworkBreaker } from './network-breaker.ts';
 import type { Outcome } from './outcome.ts';
 import { VitalsMonitor } from './vitals-monitor.ts';
@@ -59,6 +60,7 @@ export class WorkerHealth {
   #heed(vitals: Vitals): void {
     const { settings, log } = this.#options;
     const was = this.#worker.state;
+    limitHeapGrowth(vitals.memoryShare);
     this.#worker = afterVitals(this.#worker, vitals, Date.now(), settings);
     const { state, cause } = this.#worker;
     if (was === 'closed' && state === 'open') log.warn(`This worker is cutting its intake: ${cause}`);
