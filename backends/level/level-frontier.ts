@@ -112,8 +112,10 @@ export class LevelFrontier implements Frontier {
     });
   }
 
-  queues(partition: number): Promise<QueueSize[]> {
-    return this.store.step({ run: () => this.entries.list(partition) });
+  async queues(partition: number): Promise<QueueSize[]> {
+    // The empty step waits for earlier writes. A long scan inside it would hold up later ones.
+    await this.store.step({ run: () => undefined });
+    return this.entries.list(partition);
   }
 
   peek(partition: number, queue: QueueName, limit: number, after = -1): Promise<Entry[]> {

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { Entry, QueueName, QueueSize } from '../frontier.ts';
-import { ORDER_BYTES, parseQueueKey, queueKey, readOrder } from '../queue-key.ts';
+import { ORDER_BYTES, queueKey, readOrder } from '../queue-key.ts';
 import type { Database } from './database.ts';
-import { entryKey, KIND, queueEndKey } from './keys.ts';
+import { entryKey, queueEndKey } from './keys.ts';
 import type { Step, Transaction } from './level-store.ts';
+import { QueueSizes } from './queue-sizes.ts';
 import { scan } from './scan.ts';
-import { Tally } from './tally.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** A queue with no floor is scanned from its start, which is only slower. */
@@ -13,26 +13,26 @@ const MAX_FLOORS = 50_000;
 
 const rangeName = (partition: number, queue: string) => `${partition} ${queue}`;
 
-/** The frontier's queues. Their entries are on disk, in order, and their sizes in memory. */
+/** The frontier's queues. Their entries are on disk, in order. */
 export class LevelQueues {
   /** An order that no entry of the queue is below. Scans start there, past the tombstones of what has been removed. */
   private readonly floors = new LRUCache<string, { order: number }>({ max: MAX_FLOORS });
 
   private constructor(
     private readonly db: Database,
-    private readonly sizes: Tally,
+    private readonly sizes: QueueSizes,
   ) {}
 
   static async load(db: Database): Promise<LevelQueues> {
-    return new LevelQueues(db, await Tally.load(db, KIND.queueSize, (queue) => parseQueueKey(queue).group));
+    return new LevelQueues(db, await QueueSizes.load(db));
   }
 
-  list(partition: number): QueueSize[] {
-    return Array.from(this.sizes.of(partition), ([queue, size]) => ({ ...parseQueueKey(queue), size }));
+  list(partition: number): Promise<QueueSize[]> {
+    return this.sizes.list(partition);
   }
 
   groups(): Record<string, number> {
-    return Object.fromEntries(this.sizes.sums);
+    return Object.fromEntries(this.sizes.byGroup);
   }
 
   change(transaction: Transaction, partition: number, remove: Entry[], put: Entry[]): void {
@@ -63,8 +63,8 @@ export class LevelQueues {
   peek(partition: number, name: QueueName, limit: number, after: number): Step<Entry[]> {
     const queue = queueKey(name);
     const range = rangeName(partition, queue);
-    const run = async () => {
-      if (this.sizes.get(partition, queue) === 0) return [];
+    const run = async (transaction: Transaction) => {
+      if (this.sizes.get(transaction, partition, queue) === 0) return [];
       const floor = this.floors.get(range) ?? { order: 0 };
       this.floors.set(range, floor);
       const gte = entryKey(partition, queue, Math.max(floor.order, after + 1));

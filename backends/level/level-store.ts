@@ -25,6 +25,11 @@ export class Transaction {
     return this.values.get(key.toString('latin1'));
   }
 
+  /** Whether the key was found at the start, or has been set or deleted since. */
+  has(key: Buffer): boolean {
+    return this.values.has(key.toString('latin1'));
+  }
+
   /** Undefined deletes the key. */
   set(key: Buffer, value: Buffer | undefined): void {
     this.values.set(key.toString('latin1'), value);
