@@ -51,8 +51,12 @@ export function listJobs(options: Options = {}): Promise<JobStatus[]> {
         nextRun: job.roundEndsAt === Infinity ? null : new Date(job.roundEndsAt).toISOString(),
         completion: runs.find((run) => run.job === job.name)?.latest ?? null,
         estimate:
-          estimate(job, backlogs.get(job.name) ?? [], settings.worker.control.domainFactor, counters[job.tally]) ??
-          null,
+          estimate(
+            job,
+            backlogs.get(job.name)?.listed ?? [],
+            settings.worker.control.domainFactor,
+            counters[job.tally],
+          ) ?? null,
       };
     });
   });

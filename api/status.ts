@@ -1,4 +1,4 @@
-import { isFirstFetch, readGroup } from '../frontier/queues/queue-kinds.ts';
+import { backlogByHost, readBacklogs } from '../frontier/queues/backlogs.ts';
 import { JobTable } from '../jobs/job-table.ts';
 import { readFacts } from '../runtime/account/read-facts.ts';
 import { type Account, accountOf } from '../runtime/account.ts';
@@ -7,7 +7,6 @@ import { hasJobEnded } from '../runtime/job-end.ts';
 import { isDone, type Progress, readProgress } from '../runtime/progress.ts';
 import type { PastRun } from '../runtime/runs.ts';
 import type { Heartbeat } from '../schemas/records/heartbeat.ts';
-import { hostOf } from '../support/hosts.ts';
 import { until } from '../support/wait.ts';
 import { graph } from '../topologies/graph.ts';
 import { existingJob } from './job-records.ts';
@@ -53,14 +52,8 @@ async function hostsOf({ backends: { bus, frontier, warehouse } }: Session): Pro
        round(median(latency_ms)) AS medianLatencyMs FROM fetches GROUP BY host`,
   );
   const hosts = new Map(fetched.map((row) => [row.host, row]));
-  for (let partition = 0; partition < bus.partitions; partition++) {
-    for (const { group, origin, size } of await frontier.queues(partition)) {
-      if (!isFirstFetch(readGroup(group).kind)) continue;
-      const host = hostOf(origin);
-      const row = hosts.get(host) ?? { host, queued: 0, requests: 0, errors: 0, medianLatencyMs: 0 };
-      hosts.set(host, { ...row, queued: row.queued + size });
-    }
-  }
+  for (const [host, queued] of backlogByHost(await readBacklogs(frontier, bus.partitions), ''))
+    hosts.set(host, { host, requests: 0, errors: 0, medianLatencyMs: 0, ...hosts.get(host), queued });
   return [...hosts.values()].sort((a, b) => b.queued - a.queued || b.requests - a.requests).slice(0, MAX_HOSTS);
 }
 

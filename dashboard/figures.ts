@@ -56,8 +56,9 @@ export class Figures {
     return this.shared(['breakers'], () => readBreakers(this.crawl.warehouse, Date.now()));
   }
 
-  backlogs() {
-    return this.shared(['backlogs'], () => readBacklogs(this.crawl.frontier, this.crawl.records.bus.partitions));
+  backlogs(named: string[] = []) {
+    const { frontier, records } = this.crawl;
+    return this.shared(['backlogs', named], () => readBacklogs(frontier, records.bus.partitions, named));
   }
 
   async period({ job, span }: { job: string; span: number }) {

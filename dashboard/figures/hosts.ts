@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url';
 import type { Warehouse } from '../../backends/warehouse.ts';
+import { backlogByHost } from '../../frontier/queues/backlogs.ts';
 import { readRealRates } from '../../monitor/host-rates.ts';
-import { backlogByHost } from '../../runtime/account/read-hosts.ts';
 import { choice } from '../../schemas/settings/kinds.ts';
 import type { HostRow, Hosts } from '../page/wire.ts';
 import { inPeriod, sharedRoute, words } from '../route.ts';
@@ -49,16 +49,17 @@ export const hostsRoute = sharedRoute({ ...inPeriod, search: words, sort }, asyn
     figures.breakers(),
     figures.facts(query.job),
   ]);
-  const backlog = backlogByHost(backlogs, query.job);
   const failing = facts.failing.filter(({ host }) => host.includes(search));
   // A failing host stays at the top even if all its requests are older than the span.
   const first = query.sort === 'failures' ? failing.map(({ host }) => host) : [];
   const rest =
     query.sort === 'queued'
-      ? longestQueues(backlog, search)
+      ? longestQueues(backlogByHost(backlogs, query.job), search)
       : await busiest(warehouse, period, search, query.sort, first);
   const hosts = [...first, ...rest.hosts].slice(0, SHOWN_HOSTS);
 
+  const isAllListed = [...backlogs.values()].every(({ others }) => others.hosts === 0);
+  const backlog = backlogByHost(isAllListed ? backlogs : await figures.backlogs(hosts), query.job);
   const working = hosts.filter((host) => backlog.has(host));
   const [traffic, rates] = await Promise.all([
     trafficOf(warehouse, period, hosts),

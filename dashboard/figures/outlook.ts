@@ -16,11 +16,12 @@ async function readOutlook(crawl: Crawl, backlogs: Backlogs, job: string): Promi
   ]);
   const [slowest] = [...backlogs]
     .filter(([name]) => !job || name === job)
-    .flatMap(([name, hosts]) => {
+    .flatMap(([name, { listed }]) => {
       const each = jobs.get(name);
       return (
-        (each.record.paused ? undefined : estimate(each, hosts, settings.control.domainFactor, counters[each.tally])) ??
-        []
+        (each.record.paused
+          ? undefined
+          : estimate(each, listed, settings.control.domainFactor, counters[each.tally])) ?? []
       );
     })
     .sort((a, b) => b.seconds - a.seconds);

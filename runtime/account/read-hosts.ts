@@ -1,4 +1,4 @@
-import { type Backlogs, readBacklogs } from '../../frontier/queues/backlogs.ts';
+import { backlogByHost, readBacklogs } from '../../frontier/queues/backlogs.ts';
 import { type HostNote, hostNoteName, readHostNote } from '../../frontier/scheduler/host-note.ts';
 import type { Job } from '../../jobs/job.ts';
 import { partitionOfHost } from '../../monitor/explain/host-pace.ts';
@@ -15,15 +15,6 @@ export interface HostFacts {
   queuesOf(job: Job): HostQueue[];
   failing: FailingHost[];
   rate?: number;
-}
-
-export function backlogByHost(backlogs: Backlogs, job: string): Map<string, number> {
-  const byHost = new Map<string, number>();
-  for (const [name, hosts] of backlogs) {
-    if (job && name !== job) continue;
-    for (const { host, urls } of hosts) byHost.set(host, (byHost.get(host) ?? 0) + urls);
-  }
-  return byHost;
 }
 
 async function readNotes(sources: Sources, hosts: string[]): Promise<Map<string, HostNote>> {
@@ -44,13 +35,12 @@ export async function readHostFacts(
   now: number,
 ): Promise<HostFacts> {
   const { warehouse, frontier, records, settings } = sources;
-  const [backlogs, failures] = await Promise.all([
-    readBacklogs(frontier, records.bus.partitions),
-    readFailures(warehouse, job),
-  ]);
+  const failures = await readFailures(warehouse, job);
+  const failingHosts = failures.map(({ host }) => host);
+  const backlogs = await readBacklogs(frontier, records.bus.partitions, failingHosts);
   const queued = backlogByHost(backlogs, job);
   const longest = [...queued].sort((a, b) => b[1] - a[1]).slice(0, MEASURED_HOSTS);
-  const hosts = [...new Set([...longest.map(([host]) => host), ...failures.map(({ host }) => host)])];
+  const hosts = [...new Set([...longest.map(([host]) => host), ...failingHosts])];
   const isMoving = workers.length > 0 && queued.size > 0;
   const [notes, real, decided, rate] = await Promise.all([
     readNotes(sources, hosts),
@@ -74,9 +64,18 @@ export async function readHostFacts(
     };
   }
 
+  function queuesOf(owner: Job): HostQueue[] {
+    const { listed = [], others } = backlogs.get(owner.name) ?? {};
+    const queues = listed.map(({ host, urls }) => queueOf(owner, host, urls));
+    if (!others?.hosts) return queues;
+    const { maxRate, maxPagesPerHost = Infinity } = owner.settings;
+    const urls = Math.min(others.urls, others.hosts * maxPagesPerHost);
+    return [...queues, { host: 'the other hosts', urls, rate: others.hosts * maxRate, heldUntil: 0 }];
+  }
+
   return {
     rate,
-    queuesOf: (owner) => (backlogs.get(owner.name) ?? []).map(({ host, urls }) => queueOf(owner, host, urls)),
+    queuesOf,
     failing: failures.map((failure) => ({
       ...failure,
       queued: queued.get(failure.host) ?? 0,
