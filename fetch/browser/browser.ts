@@ -17,7 +17,7 @@ export interface RenderFailure {
   detail: string;
 }
 
-export interface PageToRun extends Pick<VisitPlan, 'url' | 'document' | 'signal' | 'hasText'> {
+export interface PageToRun extends Pick<VisitPlan, 'url' | 'document' | 'signal' | 'textIn'> {
   job: Job;
 }
 

@@ -5,6 +5,19 @@ export const WITHOUT_PEERS = `
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker']) delete globalThis[name];
   delete Navigator.prototype.serviceWorker;`;
 
+/** Notes when the page's last short timer is due. Longer ones are time-outs and reminders, which bring no text. */
+export const WATCH_TIMERS = `
+  globalThis.setTimeout = new Proxy(setTimeout, {
+    apply(original, self, args) {
+      const delay = Number(args[1]);
+      if (delay <= 4000) globalThis.weirTimerDue = Math.max(globalThis.weirTimerDue ?? 0, performance.now() + delay);
+      return Reflect.apply(original, self, args);
+    },
+  });`;
+
+/** It holds for a while after the timer, so that what the timer sets off is seen first. */
+export const AWAITS_TIMER = 'performance.now() < globalThis.weirTimerDue + 500';
+
 /** A measure of what the page shows, which changes as it is filled in. */
 export const CONTENT_SIZE = `
   document.readyState === 'loading' ? -1 : (document.body?.textContent.length ?? 0) + 100 * document.links.length`;

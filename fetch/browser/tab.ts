@@ -1,7 +1,7 @@
 import type { Browser, BrowserContext, CDPSession } from 'playwright-core';
 import { withGrace } from '../../support/grace.ts';
 import type { BrowserRequest, Reply } from './page-requests.ts';
-import { WITHOUT_PEERS } from './page-scripts.ts';
+import { WATCH_TIMERS, WITHOUT_PEERS } from './page-scripts.ts';
 
 /** Tall, so that what a page loads only once it is in view is loaded. */
 const VIEWPORT = { width: 1280, height: 4000 };
@@ -33,7 +33,7 @@ export class Tab {
 
   static async open(browser: Browser, userAgent: string): Promise<Tab> {
     const context = await browser.newContext({ userAgent, viewport: VIEWPORT, acceptDownloads: false });
-    await context.addInitScript(WITHOUT_PEERS);
+    await context.addInitScript(WITHOUT_PEERS + WATCH_TIMERS);
     const page = await context.newPage();
     const session = await context.newCDPSession(page);
     const tab = new Tab(context, session);

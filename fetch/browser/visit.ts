@@ -1,13 +1,14 @@
 /**
  * Runs one page in a tab until it has settled: it waits for no request, and what it shows has stopped changing. That
- * takes half a second once its text is there, and a few seconds while it is not, since a timer may yet bring it.
+ * takes half a second once its text is there, and a few seconds while it is not, since a timer may yet bring it. A little
+ * text may be only the application's frame, so such a page is also waited for while one of its timers runs.
  *
  * The page's time limit does not run while it waits for a request, or a host's slow pace would count against it.
  */
 import { withGrace } from '../../support/grace.ts';
 import { sleep } from '../../support/wait.ts';
 import type { PageRequests, Reply } from './page-requests.ts';
-import { CONTENT_SIZE, SNAPSHOT } from './page-scripts.ts';
+import { AWAITS_TIMER, CONTENT_SIZE, SNAPSHOT } from './page-scripts.ts';
 import type { Answerer, Tab } from './tab.ts';
 
 const LOOK_EVERY_MS = 125;
@@ -21,13 +22,16 @@ const LONGEST_VISIT_MS = 5 * 60_000;
 const LONGEST_QUIET_MS = 15_000;
 const SNAPSHOT_WITHIN_MS = 5000;
 
+/** How much text of its own a page shows. */
+export type TextShown = 'none' | 'some' | 'ample';
+
 export interface VisitPlan {
   url: string;
   document: Reply;
   requests: PageRequests;
   limitMs: number;
   signal: AbortSignal;
-  hasText(html: Buffer): boolean;
+  textIn(html: Buffer): TextShown;
 }
 
 export type VisitEnd =
@@ -84,12 +88,12 @@ export class Visit {
   }
 
   async #settle(): Promise<VisitEnd> {
-    const { url, requests, hasText } = this.#plan;
+    const { url, requests, textIn } = this.#plan;
     await this.#tab.go(url, this.#answer);
     let size = -1;
     let changedAt = performance.now();
     /** Taken since the last change. */
-    let latest: { html: Buffer; hasText: boolean } | undefined;
+    let latest: { html: Buffer; text: TextShown } | undefined;
     for (; !this.#isOver && !this.#isTimeUp; await sleep(LOOK_EVERY_MS)) {
       const shown = Number(await this.#tab.evaluate(CONTENT_SIZE));
       const now = performance.now();
@@ -102,8 +106,9 @@ export class Visit {
       if (quietMs >= QUIET_WITHOUT_TEXT_MS || (quietMs >= QUIET_WITH_TEXT_MS && this.#movedTo)) break;
       if (quietMs < QUIET_WITH_TEXT_MS && now - changedAt < LONGEST_QUIET_MS) continue;
       const html = latest ? undefined : await this.#snapshot();
-      if (html) latest = { html, hasText: hasText(html) };
-      if (latest?.hasText) return { html: latest.html };
+      if (html) latest = { html, text: textIn(html) };
+      if (latest?.text === 'ample') return { html: latest.html };
+      if (latest?.text === 'some' && !(await this.#tab.evaluate(AWAITS_TIMER))) return { html: latest.html };
     }
     const html = await withGrace(this.#snapshot(), SNAPSHOT_WITHIN_MS);
     return html ? { html, movedTo: this.#movedTo } : { fault: this.#tab.lost ?? 'timeout' };

@@ -14,3 +14,7 @@ export function lackOf(survey: Survey): RenderCause | undefined {
   if ((hasEmptyBox || asksForScripts) && ownText < THIN_TEXT_BYTES && ownLinks < INDEX_LINKS) return 'no-text';
   return hasEmptyBox && links === 0 ? 'no-links' : undefined;
 }
+
+/** Whether what text a page has may be the site's, in a sidebar that is not marked as one. */
+export const lacksHeadline = ({ hasHeadline, hasEmptyBlock, ownLinks }: Survey): boolean =>
+  hasEmptyBlock && !hasHeadline && ownLinks < INDEX_LINKS;

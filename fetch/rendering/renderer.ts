@@ -13,8 +13,9 @@ import type { HttpResponse } from '../../web/http/exchange.ts';
 import { mediaTypeOf } from '../../web/http/media-types.ts';
 import { pageDirectives } from '../../web/rules/opt-outs.ts';
 import type { FencedBrowser, PageRun, RenderFailure } from '../browser/browser.ts';
+import type { TextShown } from '../browser/visit.ts';
 import { carriedText } from './carried-text.ts';
-import { lackOf } from './lacks.ts';
+import { lackOf, lacksHeadline } from './lacks.ts';
 import { asRendered } from './rendered-response.ts';
 import { SiteLessons } from './site-lessons.ts';
 import { hasGained, PLACEHOLDER_BYTES, type Survey, surveyOf } from './survey.ts';
@@ -66,7 +67,8 @@ function causeOf({ url, job }: FetchedPage, survey: Survey, site: SiteLessons): 
   if (survey.hasHashRoutes) return 'hash-links';
   if (survey.isAmple) return undefined;
   if (site.favours(url)) return 'pattern';
-  return survey.hasEmptyBox && site.isSharedText(url, survey.ownDigest) ? 'same-text' : undefined;
+  if (survey.hasEmptyBox && site.isSharedText(url, survey.ownDigest)) return 'same-text';
+  return lacksHeadline(survey) ? 'no-headline' : undefined;
 }
 
 const isForced = (cause: RenderCause): boolean => cause === 'always' || cause === 'hash-route';
@@ -127,12 +129,14 @@ export class Renderer {
   async #run(need: Need): Promise<Rendering> {
     const { page, cause, survey: before, site } = need;
     const { url, job, response, signal } = page;
-    function hasText(html: Buffer): boolean {
+    function textIn(html: Buffer): TextShown {
       const after = surveyOf(html, { whole: true });
-      if (!after || lackOf(after)) return !after;
-      return (cause === 'always' && !lackOf(before)) || cause === 'hash-links' || after.ownDigest !== before.ownDigest;
+      if (!after) return 'ample';
+      const mayStay = (cause === 'always' && !lackOf(before)) || cause === 'hash-links';
+      if (lackOf(after) || (!mayStay && after.ownDigest === before.ownDigest)) return 'none';
+      return after.isAmple ? 'ample' : 'some';
     }
-    const run = await this.#browser.run({ url, job, signal, hasText, document: response });
+    const run = await this.#browser.run({ url, job, signal, textIn, document: response });
     const rendering = renderingOf(run, need);
     const { outcome } = rendering.report;
     const reason = 'failure' in run ? run.failure.reason : undefined;

@@ -43,6 +43,10 @@ export interface Survey {
   emptyContainerAt?: number;
   /** Any empty box that a script could find by its id or its tag. */
   hasEmptyBox: boolean;
+  /** The same, or one that has only a class, as most pages have somewhere. */
+  hasEmptyBlock: boolean;
+  /** An `<h1>` outside the page's frame. */
+  hasHeadline: boolean;
   /** It has a short notice that speaks of JavaScript. */
   asksForScripts: boolean;
   metaTags: [name: string, content: string][];
@@ -54,6 +58,8 @@ interface Box {
   isContainer: boolean;
   /** It surely is, so that no amount of text beside it makes up for its being empty. */
   isMain: boolean;
+  /** It has an id or a tag of its own. */
+  isNamed: boolean;
   contentAt: number;
   /** The survey's figures when it opened. */
   ownText: number;
@@ -71,6 +77,8 @@ class Surveyor implements HtmlHandler {
     ownLinks: 0,
     hasHashRoutes: false,
     hasEmptyBox: false,
+    hasEmptyBlock: false,
+    hasHeadline: false,
     asksForScripts: false,
     metaTags: [],
   };
@@ -93,8 +101,10 @@ class Surveyor implements HtmlHandler {
     if (name === 'a' && attributes.has(Attribute.href)) this.#link(element, attributes);
     else if (name === 'meta') this.#meta(attributes);
     else if (this.#frame || this.#mute) return;
-    else if (traits & (UNSEEN | HEADING) || name === 'noscript' || name === 'button') this.#mute = element;
-    else if (FRAME_TAGS.has(name)) this.#frame = element;
+    else if (traits & (UNSEEN | HEADING) || name === 'noscript' || name === 'button') {
+      this.#mute = element;
+      this.survey.hasHeadline ||= name === 'h1';
+    } else if (FRAME_TAGS.has(name)) this.#frame = element;
     else if (name === 'div' || name === 'section' || name === 'main' || name === 'article' || name === '')
       this.#box(element, attributes);
   }
@@ -108,7 +118,8 @@ class Surveyor implements HtmlHandler {
     if (box === this.#article) this.#article = undefined;
     const { survey } = this;
     if (survey.ownText - box.ownText > PLACEHOLDER_BYTES || survey.ownLinks > box.links) return;
-    survey.hasEmptyBox = true;
+    survey.hasEmptyBlock = true;
+    survey.hasEmptyBox ||= box.isNamed || box.isContainer;
     if (box.isContainer) survey.emptyContainerAt ??= box.contentAt;
     this.#hasEmptyMain ||= box.isMain;
   }
@@ -162,7 +173,8 @@ class Surveyor implements HtmlHandler {
     const { name } = element.tag;
     const id = attributes.get(Attribute.id);
     const role = attributes.get(Attribute.role);
-    const names = `${id} ${role} ${attributes.get(Attribute.class)}`;
+    const classes = attributes.get(Attribute.class);
+    const names = `${id} ${role} ${classes}`;
     const isArticle = name === 'article' || name === 'main' || role === 'main';
     if (!isArticle && FRAME_NAMES.test(names)) {
       this.#frame = element;
@@ -170,9 +182,10 @@ class Surveyor implements HtmlHandler {
     }
     const isMain = name === 'main' || role === 'main' || MOUNT_IDS.test(id);
     const isContainer = isMain || isArticle || BODY_IDS.test(id) || BODY_NAMES.test(names);
-    if (!isContainer && !id && name !== '') return;
+    const isNamed = id !== '' || name === '';
+    if (!isContainer && !isNamed && !classes) return;
     const { ownText, ownLinks: links } = this.survey;
-    const box = { element, isContainer, isMain, contentAt: attributes.tagEnd, ownText, links };
+    const box = { element, isContainer, isMain, isNamed, contentAt: attributes.tagEnd, ownText, links };
     this.#boxes.push(box);
     if (isArticle) this.#article ??= box;
   }

@@ -8,6 +8,7 @@ export const RENDER_CAUSES = {
   'no-text': 'it had no text of its own',
   'empty-container': 'the place for its text was empty',
   'no-links': 'it had no links',
+  'no-headline': 'it had an empty box, no headline and little text',
   'same-text': 'its text was that of another page of the site',
   pattern: 'rendering added to the last page like it',
 } as const;

@@ -41,7 +41,7 @@ async function run(html, limits = {}) {
     job: new Job(newJobRecord('job', { limits: { renderTime: '1m', ...limits } }, 0)),
     document: replyOf('text/html', `<body>${html}`),
     signal: new AbortController().signal,
-    hasText: (shown) => shown.includes('<p>done'),
+    textIn: (shown) => (shown.includes('<p>done') ? 'some' : 'none'),
   });
   return { ...end, html: made?.toString() };
 }
@@ -92,6 +92,13 @@ test('the text of shadow roots is read, and a script that is cached runs again',
   expect((await run(page)).html).toContain('<b>42</b>');
   expect((await run(page)).html).toContain(' /cached.js ');
   expect(asked).toEqual([]);
+});
+
+test('a page with some text is waited for while a timer runs', async () => {
+  const { html } = await run(
+    `<script>${DONE}; setTimeout(() => document.body.append('late '.repeat(9)), 1500)</script>`,
+  );
+  expect(html).toContain('late late');
 });
 
 test('a page gets no more requests than its limit', async () => {

@@ -46,20 +46,24 @@ describe('a page needs its scripts', () => {
     ['an empty main after a long text of the site', `${MENU}<div class="about">${ABOUT}</div><main></main>`],
     ['an empty mount before an article of the site', `${MENU}<div id="app"></div><article>${ABOUT}</article>`],
     ['an empty box, a long text and no link', `<div id="stage"></div><div class="about">${ABOUT}</div>`],
+    [
+      'an empty box beside a text with no headline',
+      `${MENU}<div class="stage"></div><div>${ABOUT.slice(0, 1000)}</div>`,
+    ],
     ['a headline above an empty body', `${MENU}<article><h1>Story</h1><div class="post-content"></div></article>`],
     ['links to hash routes', `<a href="#/guide">Guide</a><main>${STORY}</main>`],
   ])('with %s', (_, html) => expect(rendererWith().needOf(html)).toBeDefined());
 
   test('if its text is that of another page, beside an empty box', () => {
     const { needOf } = rendererWith();
-    const html = `${MENU}<div class="about">${ABOUT.slice(0, 1000)}</div><div id="stage"></div>`;
+    const html = `${MENU}<h1>Site</h1><div class="about">${ABOUT.slice(0, 1000)}</div><div id="stage"></div>`;
     expect([needOf(html, '/1'), needOf(html, '/2')?.cause]).toEqual([undefined, 'same-text']);
   });
 });
 
 test.each([
   ['an article', `${MENU}<article>${STORY}</article><div id="comments"></div>`],
-  ['a text with no container', `${MENU}${STORY}<div id="fb-root"></div>`],
+  ['a text with no container', `${MENU}<h1>Story</h1>${STORY}<div id="fb-root"></div>`],
   ['an application that its server has drawn', `<div id="__next">${MENU}${STORY}</div>`],
   ['an index', `<main>${'<a href="/story">A story</a>'.repeat(8)}</main><div id="ad"></div>`],
   ['a shell that opts out', '<meta name="robots" content="noai"><div id="app"></div>'],
