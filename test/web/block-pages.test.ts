@@ -22,6 +22,7 @@ test.each([
   ['siteground', '<meta http-equiv="refresh" content="0;/.well-known/sgcaptcha/?r=%2F">'],
   ['imperva', '<meta name="robots" content="noindex"><script src="/_Incapsula_Resource?SWJIYLWA=1"></script>'],
   ['captcha', page('Pardon Our Interruption', `Your browser made us think you were a bot.${prose(20)}`)],
+  ['captcha', page('Making sure you&#39;re not a bot!', 'Loading...')],
   ['captcha', page('One moment, please', `Turn on cookies and reload.${prose(20)}`)],
   ['captcha', page('Robot Check', 'Type the characters.')],
   ['captcha', page('Shop', '<p>Please verify\n that you are <b>human</b>.</p>')],
@@ -60,6 +61,10 @@ test.each(
     'a page that quotes an error': page(
       'Too many requests',
       `<h1>Too many requests</h1>It says "Too many requests, try later".${prose(20)}`,
+    ),
+    'a page that says when an error comes': page(
+      'Rate limit exceeded',
+      `This comes if you have sent too many requests.${prose(20)}`,
     ),
     'a code sample': page('Notes', 'Look for <code>_cf_chl_opt</code> or <code>verify you are human</code>.'),
     'a page behind Imperva': page('Shop', 'Open today.<script src="/_Incapsula_Resource?SWJIYLWA=1"></script>'),

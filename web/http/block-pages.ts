@@ -47,6 +47,7 @@ const WORDINGS: { name: string; title: RegExp; text: RegExp }[] = [
       'just a moment|one moment, please|attention required|checking your browser|pardon our interruption',
       '(?:security|robot|bot|browser|captcha) (?:check|challenge|verification)|human verification|verification required',
       'captcha(?: required)?|are you (?:a )?(?:robot|human)|(?:please )?verify (?:that )?you are (?:a )?human',
+      '(?:vercel )?security checkpoint|client challenge|making sure you\\S{1,6}re not a bot',
       '(?:百度)?安全验证|人机验证|访问验证|滑动验证(?:页面)?|请输入验证码|验证码拦截|请稍候',
     ),
     text: anyOf(
@@ -88,6 +89,8 @@ const ASKS_FOR_BROWSER = anyOf(
 const EXPLAINS = /\b(?:guide|how to|what is|fix(?:ing)?|explained|troubleshooting|docs|documentation|reference|faq)\b/i;
 const CODE_SAMPLE = /<(code|pre|blockquote)[\s>][\s\S]{0,2000}?<\/\1>/gi;
 const QUOTATION = /(?:["“]|&quot;|&ldquo;)[^"“”]{1,200}?(?:["”]|&quot;|&rdquo;)/g;
+/** A clause that says when an error comes, and not that it has. */
+const CONDITION = /\b(?:if|when(?:ever)?|unless|means|indicates)\b[^.,:;!?]{0,200}/gi;
 /** Imperva adds this script to every page. Its stub has nothing else but a `noindex`. */
 const IMPERVA_SCRIPT = '/_Incapsula_Resource?';
 
@@ -105,9 +108,9 @@ const vendorOf = (html: string) => VENDOR_MARKUP.find(([, markup]) => markup.tes
 const wordingOfTitle = (title: string) => WORDINGS.find((wording) => wording.title.test(title));
 const wordingOfText = (text: string) => WORDINGS.find((wording) => wording.text.test(text));
 
-/** A longer page's text must bear out its title, in words that are neither a quotation nor the title over again. */
+/** A longer page's text must bear out its title, in words that are no quotation, no condition and not the title again. */
 function confirmed(byTitle: (typeof WORDINGS)[number], title: string, text: string) {
-  const said = text.replace(title, '').replace(QUOTATION, '').trim();
+  const said = text.replace(title, '').replace(QUOTATION, '').replace(CONDITION, '').trim();
   return wordingOfText(said) ?? (byTitle.name === 'captcha' && ASKS_FOR_BROWSER.test(said) ? byTitle : undefined);
 }
 
