@@ -12,6 +12,7 @@ import { UnreadablePage } from '../../corpus/formats/page-content.ts';
 /** Sizes are in bytes, without white space. */
 const AMPLE_IN_CONTAINER = 600;
 const AMPLE_ANYWHERE = 3000;
+const LONGER_THAN_ANY_SIDEBAR = 10_000;
 /** A box with no more than this is empty, or says only "Loading…". */
 export const PLACEHOLDER_BYTES = 40;
 const MAX_NESTING = 512;
@@ -147,6 +148,7 @@ class Surveyor implements HtmlHandler {
     survey.ownDigest = crc32(this.#bytes.subarray(start, end), survey.ownDigest);
     const inArticle = survey.ownText - (this.#article?.ownText ?? Infinity);
     survey.isAmple ||= inArticle >= AMPLE_IN_CONTAINER && !this.#hasEmptyMain;
+    survey.isAmple ||= survey.ownText >= LONGER_THAN_ANY_SIDEBAR;
     if (survey.isAmple && this.#stopsEarly) throw AMPLE;
   }
 
