@@ -1,9 +1,9 @@
 import type { Browser } from 'playwright-core';
 import { withGrace } from '../../support/grace.ts';
-import { Semaphore } from '../../support/semaphore.ts';
 import { type BrowserSettings, launch } from './launch.ts';
 import { watchMemory } from './memory-watch.ts';
 import { Tab } from './tab.ts';
+import { TabQueue } from './tab-queue.ts';
 
 /** Pages leak, so a tab is replaced after this many. */
 const MAX_USES = 100;
@@ -25,7 +25,7 @@ export class Tabs {
   /** When a page was last ended for taking too much memory. */
   killedAt = 0;
   readonly #settings: BrowserSettings;
-  readonly #room: Semaphore;
+  readonly #queue: TabQueue;
   /** The least recently used comes first. */
   #idle: { key: string; tab: Tab }[] = [];
   #busy = 0;
@@ -34,14 +34,14 @@ export class Tabs {
 
   constructor(settings: BrowserSettings) {
     this.#settings = settings;
-    this.#room = new Semaphore(settings.browserTabs);
+    this.#queue = new TabQueue(settings.browserTabs);
   }
 
   /** Waits for a free tab. Undefined if `signal` has aborted by then. Rejects if the browser cannot give one. */
   async with<Result>(owner: TabOwner, signal: AbortSignal, use: (tab: Tab) => Promise<Result>) {
-    return this.#room.during(1, async () => {
+    const key = JSON.stringify(owner);
+    return this.#queue.during(key, async () => {
       if (signal.aborted) return undefined;
-      const key = JSON.stringify(owner);
       clearTimeout(this.#idleTimer);
       this.#busy++;
       try {
