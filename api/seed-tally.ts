@@ -2,7 +2,7 @@ import { type Estimate, estimate } from '../frontier/scheduler/estimate.ts';
 import type { Job } from '../jobs/job.ts';
 import { hostOf } from '../support/hosts.ts';
 
-const MAX_HOSTS = 100_000;
+const MAX_HOSTS = 20_000;
 const FEW = 500;
 
 /**

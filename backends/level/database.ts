@@ -14,7 +14,7 @@ export async function openDatabase(path: string): Promise<Database | undefined> 
     valueEncoding: 'buffer',
     // Most pages are consumed and deleted while still in the write buffer.
     writeBufferSize: 32 * MIB,
-    cacheSize: 32 * MIB,
+    cacheSize: 8 * MIB,
     maxFileSize: 8 * MIB,
     // LevelDB maps each open table into memory. This allows 96 of them, where the default would take gigabytes.
     maxOpenFiles: 106,

@@ -9,7 +9,7 @@ import { scan } from './scan.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** A queue with no floor is scanned from its start, which is only slower. */
-const MAX_FLOORS = 50_000;
+const MAX_FLOORS = 20_000;
 
 const rangeName = (partition: number, queue: string) => `${partition} ${queue}`;
 
