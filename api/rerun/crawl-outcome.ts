@@ -44,7 +44,7 @@ export async function concludeCrawl(session: Session, run: EndedRun): Promise<Om
   const hasOnlyOthers = hasOtherSeeds && fetched === 0 && !(await hasFetchedAny(session, job.name, seedUrls));
 
   const seeds = { hasOtherSeeds, hasOnlyOthers, isReplaced };
-  const { out, warning } = await writeOut(session, { ...summary, ...seeds, last: start?.last ?? null });
+  const { out, warning } = await writeOut(session, { ...summary, ...seeds, resumed, last: start?.last ?? null });
   const pages = totals.counters[job.tally] ?? 0;
   const live = jobs.steering.settings.filter((setting) => !setting.host && ['', job.name].includes(setting.job));
   const facts = { ...summary, job, pages, thisRun, out, otherSeed, hasOnlyOthers, refusedAddress, live };

@@ -10,7 +10,7 @@ import type { Summary } from '../summary.ts';
 import { exportCommand } from './commands.ts';
 import { isOfThisFolder, noteOfFile, typedPath } from './last-crawl.ts';
 
-export interface OutFacts extends Pick<Summary, 'job' | 'fetched' | 'documents'> {
+export interface OutFacts extends Pick<Summary, 'job' | 'fetched' | 'documents' | 'resumed'> {
   last: LastCrawl | null;
   /** The job has seeds that the command did not give. */
   hasOtherSeeds: boolean;
@@ -33,8 +33,11 @@ export async function writeOut(session: Session, facts: OutFacts): Promise<{ out
   const given = session.settings.worker.out;
   const out = given ?? (last?.out && typedPath(last.out));
   if (!out) return {};
-  if (fetched === 0 && documents === 0 && statSync(out, { throwIfNoEntry: false })?.size)
-    return { warning: `${out} is left as it was, since job ${job} has fetched nothing.` };
+  // A resumed job's empty corpus is what its new filters ask for. A new job's would destroy the work of another.
+  if (documents === 0 && (fetched === 0 || !facts.resumed) && statSync(out, { throwIfNoEntry: false })?.size) {
+    const cause = fetched === 0 ? 'has fetched nothing' : 'has kept no page';
+    return { warning: `${out} is left as it was, since job ${job} ${cause}.` };
+  }
   const why = given
     ? facts.hasOnlyOthers && "it would hold only the pages of the job's other seeds"
     : last && whyNotAgain(session, last, facts);

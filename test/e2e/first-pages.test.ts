@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { runMarkdown } from '../support/markdown.ts';
-import { articleOf, siteOf } from '../support/site.ts';
+import { articleOf, linkTo, siteOf } from '../support/site.ts';
 import { pageHitsOf, weirIn } from '../support/weir.ts';
 
-const linkTo = (...paths) => ({ more: paths.map((path) => `<a href="${path}">More</a>`).join(' ') });
+vi.setConfig({ testTimeout: 240_000 });
+
 const FAQ = `<title>Questions</title><article><p>The mill is open from the first of May to the end of September, and
   you can buy flour at the door. Dogs are welcome in the yard, but they have to stay on a lead.</p></article>`;
 

@@ -6,7 +6,7 @@ import { crawl, recurate, setLive } from '../../dist/index.js';
 import { writeProse } from '../../testweb/prose.ts';
 import { seededRandom } from '../../testweb/random.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { articleOf, siteOf } from '../support/site.ts';
+import { articleOf, linkTo, siteOf } from '../support/site.ts';
 import { pageHitsOf } from '../support/weir.ts';
 
 /** Each sequence costs five crawls or more, so a longer search is for when this code changes. */
@@ -95,7 +95,7 @@ test('after any changes of scope, depth, filters and limits, the export is that 
 );
 
 test('a crawl names what keeps it from doing as it was asked, and nothing that has been mended', async () => {
-  const site = await siteOf({ '/': articleOf(1, { more: '<a href="/a">More</a>' }), '/a': articleOf(2) });
+  const site = await siteOf({ '/': articleOf(1, linkTo('/a')), '/a': articleOf(2) });
   const folder = scratchFolder();
   const place = { data: join(folder, 'data'), env: {}, threads: 1 };
   const seeds = [`${site.origin}/`];

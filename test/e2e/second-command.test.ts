@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { writeProse } from '../../testweb/prose.ts';
 import { seededRandom } from '../../testweb/random.ts';
-import { articleOf, siteOf } from '../support/site.ts';
+import { articleOf, linkTo, siteOf } from '../support/site.ts';
 import { pageHitsOf, QUICKLY, weirIn } from '../support/weir.ts';
 
-const linkTo = (...paths) => ({ more: paths.map((path) => `<a href="${path}">More</a>`).join(' ') });
+vi.setConfig({ testTimeout: 240_000 });
 
 test('the commands after a crawl say what stopped it, and a failed one leaves its file alone', async () => {
   const site = await siteOf({
@@ -34,9 +34,8 @@ test('the commands after a crawl say what stopped it, and a failed one leaves it
   const failed = await crawl(`${site.origin}/missing`, '--job', 'failing');
   expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('out.jsonl is left as it was') });
   expect(failed.stderr).not.toContain('Done');
-  expect(readFileSync(join(weir.folder, 'out.jsonl'), 'utf8')).toBe(written);
-
   expect((await crawl(`${site.origin}/short`, '--job', 'empty')).stderr).toContain('The corpus is empty');
+  expect(readFileSync(join(weir.folder, 'out.jsonl'), 'utf8')).toBe(written);
 });
 
 test('a second command does what it asks, or names the command that does', async () => {

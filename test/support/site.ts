@@ -10,6 +10,9 @@ export function articleOf(number, { head = '', more = '' } = {}) {
   return `<title>${title}</title>${head}<article><p>${paragraphs.join('</p><p>')} ${more}</p></article>`;
 }
 
+/** The options of `articleOf` for a page that ends in links to these paths. */
+export const linkTo = (...paths) => ({ more: paths.map((path) => `<a href="${path}">More</a>`).join(' ') });
+
 /** Serves a map from path to HTML, which the test may change as it goes. Any other path gets the status `otherwise`. */
 export async function siteOf(pages, { otherwise = 404 } = {}) {
   const hits = [];
