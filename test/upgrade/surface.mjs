@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { commands } from '../../dist/cli/commands.js';
+import { addCommands } from '../../dist/cli/commands.js';
 import { addSettingFlags } from '../../dist/cli/setting-flags.js';
 import * as library from '../../dist/index.js';
 import { catalogueOf } from '../../dist/schemas/settings/catalogue.js';
@@ -22,7 +22,7 @@ function exportedTypes() {
 /** Each name that users can rely on, as a line. `env` must name the servers. */
 export async function publicSurface(env) {
   const program = new Command('weir');
-  for (const define of commands) define(program);
+  addCommands(program);
   addSettingFlags(program);
   const columns = await library.query(
     `SELECT table, name, type FROM system.columns WHERE database = currentDatabase()
