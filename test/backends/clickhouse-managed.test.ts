@@ -9,10 +9,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { ChunkStore } from '../../backends/spill/chunk-store.ts';
 import { RejectedRowsError } from '../../backends/warehouse.ts';
 import { exportCorpus } from '../../corpus/export/export.ts';
+import { readContents } from '../../dashboard/corpus/contents.ts';
+import { readReport } from '../../dashboard/corpus/report.ts';
 import { doctor } from '../../index.ts';
 import { startClickHouseLts } from '../../scripts/services/clickhouse-lts.mjs';
 import { startNginx } from '../../scripts/services/nginx.mjs';
 import { silentLog } from '../../support/log.ts';
+import { storeCorpus } from '../dashboard/stored-corpus.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { QUICKLY, webOf, weirIn } from '../support/weir.ts';
 import { newNamespace, openServerWarehouse, range, recordingLog } from './stores.ts';
@@ -63,6 +66,15 @@ describe('ClickHouse 24.8', () => {
     expect(await weir.run('crawl', site.origin, ...QUICKLY, '--out', 'corpus.jsonl')).toMatchObject({ status: 0 });
     expect(weir.read('corpus.jsonl')).toHaveLength(5);
     expect(await weir.run('status')).toMatchObject({ status: 0 });
+  });
+
+  test("counts a corpus, and reads a report's samples, through a stock nginx", async () => {
+    const warehouse = await openServerWarehouse(await behindNginx());
+    await storeCorpus(warehouse);
+    const contents = await readContents({ warehouse, jobs: { names: [], refresh() {} } }, '', 0);
+    expect(contents).toMatchObject({ documents: 290, duplicates: [{ documents: 6, tokens: 70 }, { documents: 2 }] });
+    const { samples } = await readReport(warehouse, contents);
+    expect(samples.filter(({ verdict }) => verdict === 'low-score')).toHaveLength(20);
   });
 
   test('exports items as JSON Lines', async () => {
