@@ -22,6 +22,8 @@ function shuffled(paragraph, random) {
 }
 
 /** Each site has its good text in another section. */
+const goodSectionOf = (site) => SECTIONS[site + 1];
+
 function pageOf(site, path) {
   const [, section, kind, number] = path.split('/');
   if (path === '/') return linksTo(SECTIONS.map((name) => `/${name}/list/0`));
@@ -35,7 +37,7 @@ function pageOf(site, path) {
   if (kind !== 'story') return undefined;
   const random = seededRandom(site, SECTIONS.indexOf(section), Number(number));
   const { title, paragraphs } = writeProse('en', random, `story${number}`);
-  const text = section === SECTIONS[site + 1] ? paragraphs : paragraphs.map((each) => shuffled(each, random));
+  const text = section === goodSectionOf(site) ? paragraphs : paragraphs.map((each) => shuffled(each, random));
   return `<title>${title}</title><article><p>${text.join('</p><p>')}</p></article>`;
 }
 
@@ -51,9 +53,12 @@ async function run(label, seeds, settings) {
   try {
     const limits = { allowNet: '127.0.0.0/8', maxRate: 20, maxPages: Math.round(PAGES / 5) };
     const { fetched, documents } = await crawl({ seeds, ...place, ...limits, ...settings });
-    const sql = `SELECT sum(token_count) AS tokens FROM corpus WHERE scores['quality'] >= ${HIGH_SCORE}`;
-    const [{ tokens }] = await query(sql, place);
-    console.log(`${label}: ${tokens} high-scoring tokens, in ${documents} documents from ${fetched} pages`);
+    const [{ high, good }] = await query(
+      `SELECT sumIf(token_count, scores['quality'] >= ${HIGH_SCORE}) AS high,
+         sumIf(token_count, multiSearchAny(url, {sections:Array(String)})) AS good FROM corpus`,
+      { ...place, parameters: { sections: seeds.map((home, site) => `${home}${goodSectionOf(site)}/`) } },
+    );
+    console.log(`${label}: ${high} high-scoring tokens, ${good} good ones, ${documents} documents, ${fetched} pages`);
   } finally {
     await rm(place.data, { recursive: true });
   }
