@@ -11,6 +11,7 @@ export default defineConfig({
       { extends: true, test: { name: 'unit', include: unit, isolate: false } },
       { extends: true, test: { name: 'integration', include: ['test/**/*.test.ts'], exclude: unit } },
     ],
+    tags: [{ name: 'slow', description: 'Simulates long crawls, or starts the embedded warehouse.' }],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,

@@ -52,11 +52,14 @@ async function crawlPartly(where) {
 
 function pack(data) {
   const leftOut = ['./run', './state/LOG*', './state/LOCK'].map((pattern) => `--exclude=${pattern}`);
-  const tar = execFileSync('tar', ['-c', '--owner=0', '--group=0', '--numeric-owner', ...leftOut, '-C', data, '.'], {
-    maxBuffer: 2 ** 26,
-  });
-  if (tar.includes(basename(data))) throw new Error('The data folder holds its own path, so it cannot be moved.');
-  return gzipSync(tar, { level: 9 });
+  const tarOf = (part) =>
+    execFileSync('tar', ['-c', '--owner=0', '--group=0', '--numeric-owner', ...leftOut, '-C', data, part], {
+      maxBuffer: 2 ** 26,
+    });
+  // A job's record names the folder on purpose, so that a copy does not inherit its --allow-net and --out.
+  if (tarOf('warehouse').includes(basename(data)))
+    throw new Error('The warehouse holds its path, and cannot be moved.');
+  return gzipSync(tarOf('.'), { level: 9 });
 }
 
 if (!process.env.WEIR_KAFKA) throw new Error('Run this as npm run fixtures.');

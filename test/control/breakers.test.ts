@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from 'vitest';
 import { afterVitals, TRICKLE, UNSTRAINED } from '../../control/worker-breaker.ts';
 import { workerSettings } from '../../schemas/settings/worker.ts';

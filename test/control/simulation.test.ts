@@ -1,3 +1,4 @@
+// @module-tag slow
 import { filter, NEVER, Subject } from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import { topics } from '../../schemas/topics.ts';

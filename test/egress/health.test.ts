@@ -1,3 +1,4 @@
+// @module-tag slow
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { topics } from '../../schemas/topics.ts';

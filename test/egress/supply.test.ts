@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from 'vitest';
 import { Keyring } from '../../egress/supply/keyring.ts';
 import { readAnswer } from '../../egress/supply/provider.ts';

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { JobPublisher } from '../../api/job-publisher.ts';
 import { publishJob, storedJob } from '../../api/job-records.ts';

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from 'vitest';
 import { storedJob } from '../../api/job-records.ts';
 import { applyJobs, jobHistory, publishWorkersJobs, showJob, undoJob } from '../../api/job-settings.ts';

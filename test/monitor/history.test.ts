@@ -1,3 +1,4 @@
+// @module-tag slow
 import { Subject } from 'rxjs';
 import { expect, test, vi } from 'vitest';
 import { Job } from '../../jobs/job.ts';

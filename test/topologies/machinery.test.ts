@@ -1,3 +1,4 @@
+// @module-tag slow
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { stopTime } from '../support/topology-driver.ts';
 import { reply } from '../support/virtual-crawl.ts';

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { beforeEach, describe, expect, test } from 'vitest';
 import { aucOf, predictionCounter } from '../../frontier/ranking/auc.ts';
 import { featuresOf, patternOf } from '../../frontier/ranking/features.ts';
