@@ -1,7 +1,7 @@
 import { JobTable } from '../jobs/job-table.ts';
 import type { Sources } from '../monitor/sources.ts';
 import { copyOf } from '../schemas/settings/live.ts';
-import type { ReviewContext } from '../topologies/review.ts';
+import type { ReviewContext } from '../topologies/review/curate-here.ts';
 import type { Session } from './session.ts';
 
 /** What reports read from. Jobs and live settings are as of the last `jobs.refresh()`. */

@@ -1,6 +1,6 @@
 import type { JobTable } from '../../jobs/job-table.ts';
 import type { Sources } from '../../monitor/sources.ts';
-import type { ReviewContext } from '../../topologies/review.ts';
+import type { ReviewContext } from '../../topologies/review/curate-here.ts';
 
 /** What the dashboard reads its figures from. */
 export interface Crawl extends Sources {

@@ -4,7 +4,8 @@ import { checkSettings } from '../../schemas/settings/check.ts';
 import { choice } from '../../schemas/settings/kinds.ts';
 import { UsageError } from '../../support/errors.ts';
 import { Semaphore } from '../../support/semaphore.ts';
-import { type ReviewContext, reviewPages } from '../../topologies/review.ts';
+import type { ReviewContext } from '../../topologies/review/curate-here.ts';
+import { reviewPages } from '../../topologies/review.ts';
 import { DECISION_HEADER } from '../page/review/wire.ts';
 
 /**

@@ -94,3 +94,10 @@ test('a write that a stage has not declared fails it', async () => {
   run.seed(['http://a.test/']);
   await expect(run.driver.advance(10_000)).rejects.toThrow('does not declare that it writes links');
 });
+
+test('each file directly in topologies/ has at most 80 lines', () => {
+  const files = readdirSync('topologies').filter((name) => name.endsWith('.ts'));
+  const linesOf = (name) => readFileSync(`topologies/${name}`, 'utf8').trimEnd().split('\n').length;
+  expect(files).toContain('crawl.ts');
+  expect(files.filter((name) => linesOf(name) > 80)).toEqual([]);
+});
