@@ -70,13 +70,18 @@ export function carriedText(html: string): string | undefined {
   const values = [...scriptsIn(html)].flatMap(({ attributes, source }) =>
     /__NUXT_DATA__|data-nuxt-data/.test(attributes) ? fieldsInFlatArray(source) : fieldsIn(source),
   );
-  const [first, ...others] = values
+  // Any number of Nuxt's fields may refer to one text.
+  const [first, ...others] = [...new Set(values)]
     .filter((value) => typeof value === 'string')
     .filter((value) => value.length >= LEAST_CHARACTERS / LEAD_OVER_OTHERS && !IS_CODE.test(value))
     .map((value) => ({ value, words: value.replace(/<[^<>]*>/g, '').replace(/\s+/g, '') }))
     .sort((a, b) => b.words.length - a.words.length || b.value.length - a.value.length);
   if (!first || first.words.length < LEAST_CHARACTERS || IS_TEASER.test(first.words)) return undefined;
+  // The longer the first is, the fewer of these fit in a page, which bounds the search below.
+  const rivals = others.filter(({ words }) => words.length * LEAD_OVER_OTHERS > first.words.length);
   // A page may carry its text twice, as in its state and its JSON-LD.
-  const rival = others.find(({ words }) => !first.words.includes(words.slice(0, LEAST_CHARACTERS / LEAD_OVER_OTHERS)));
-  return rival && rival.words.length * LEAD_OVER_OTHERS > first.words.length ? undefined : asHtml(first.value);
+  const isAlone = rivals.every(({ words }) =>
+    first.words.includes(words.slice(0, LEAST_CHARACTERS / LEAD_OVER_OTHERS)),
+  );
+  return isAlone ? asHtml(first.value) : undefined;
 }

@@ -89,6 +89,11 @@ describe('text that a page carries', () => {
     ['paid for', { articleBody: textOf(1), isAccessibleForFree: false }],
     ['a teaser', { articleBody: `${textOf(1)}…` }],
   ])('is not taken if it is %s', (_, value) => expect(carriedText(script(value))).toBeUndefined());
+
+  test('is read once, however many fields refer to it', () => {
+    const text = `<p>${'A word. '.repeat(60_000)}</p>`;
+    expect(carriedText(script([text, ...Array(40_000).fill({ body: 0 })], 'id="__NUXT_DATA__"'))).toBe(text);
+  });
 });
 
 test('a pattern that gains nothing is sampled ever more rarely, until a sample gains', async () => {
