@@ -23,6 +23,8 @@ export interface HostSettings {
   headers: Record<string, string>;
   /** For a seed's origin: `headers` and the job's credentials. Undefined if the job has none. */
   seedHeaders?: Record<string, string>;
+  /** For what a rendered page on another origin asks for: `headers` without the host's own credentials. */
+  crossOriginHeaders: Record<string, string>;
   paused: boolean;
 }
 
@@ -129,7 +131,7 @@ export class Job {
   }
 
   /** As `forHost`, for those who do not fetch and so may lack the secrets. */
-  limitsFor(host: string): Omit<HostSettings, 'headers' | 'seedHeaders'> {
+  limitsFor(host: string): Omit<HostSettings, 'headers' | 'seedHeaders' | 'crossOriginHeaders'> {
     this.#hostLimits ??= this.#resolveHosts(() => ({}));
     return this.#hostLimits.find(([pattern]) => covers(pattern, host))?.[1] as HostSettings;
   }
@@ -147,7 +149,10 @@ export class Job {
       // `*` names no host, so its credentials are the whole job's.
       const isNamed = own.headers !== settings.hosts['*']?.headers;
       const general = { ...settings.headers, ...(!isNamed && own.headers) };
-      const named = { ...fill((isNamed && own.headers) || {}), 'user-agent': settings.userAgent };
+      const specific = (isNamed && own.headers) || {};
+      const agent = { 'user-agent': settings.userAgent };
+      const named = { ...fill(specific), ...agent };
+      const common = fill(withoutCredentials(general));
       const hasCredentials = Object.entries(general).some(([name, value]) => isCredential(name, value));
       return [
         pattern,
@@ -156,7 +161,8 @@ export class Job {
           maxConnections: own.maxConnections ?? settings.maxConnections,
           timeoutMs: own.timeout ?? settings.timeout,
           paused: own.paused ?? false,
-          headers: { ...fill(withoutCredentials(general)), ...named },
+          headers: { ...common, ...named },
+          crossOriginHeaders: { ...common, ...fill(withoutCredentials(specific)), ...agent },
           seedHeaders: hasCredentials ? { ...fill(general), ...named } : undefined,
         },
       ];

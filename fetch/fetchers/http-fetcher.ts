@@ -13,13 +13,18 @@ const conditionalHeaders = ({ etag, last_modified }: Visit): Record<string, stri
   ...(last_modified && { 'if-modified-since': last_modified }),
 });
 
+function jobHeadersFor(request: Request, hasCredentials: boolean): Record<string, string> | undefined {
+  const own = request.job.forHost(request.host.name);
+  if (request.kind === 'resource' && !request.resource.isSameOrigin) return own.crossOriginHeaders;
+  return hasCredentials ? own.seedHeaders : own.headers;
+}
+
 function headersFor(request: Request, hasCredentials: boolean): Record<string, string> {
   const { url, job, host } = request;
-  const own = job.forHost(host.name);
   // A robots.txt may redirect to any host, which gets none of this host's headers.
   const headers: Record<string, string> =
     hostOf(url) === host.name
-      ? { ...(hasCredentials ? own.seedHeaders : own.headers) }
+      ? { ...jobHeadersFor(request, hasCredentials) }
       : { 'user-agent': job.settings.userAgent };
   const link = request.kind === 'url' ? request.queued.link : undefined;
   if (link?.visit && link.url === url) Object.assign(headers, conditionalHeaders(link.visit));
@@ -36,7 +41,7 @@ function wantedTypes(request: Request): HttpRequest['wants'] {
 /** The job's headers go over the page's own, so that a script cannot change the name under which Weir asks. */
 function resourceRequestFor(request: DueRequest & ResourceRequest, hasCredentials: boolean): HttpRequest {
   const { url, job, host, exit, resource } = request;
-  const own = headersFor(request, hasCredentials && resource.isSameOrigin);
+  const own = headersFor(request, hasCredentials);
   const cookie = [own.cookie, resource.headers.cookie].filter(Boolean).join('; ');
   return {
     url,
