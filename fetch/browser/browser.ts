@@ -13,7 +13,14 @@ import { Visit, type VisitEnd, type VisitPlan } from './visit.ts';
 const KILL_NOTICED_MS = 2000;
 
 export interface RenderFailure {
-  reason: 'render-timeout' | 'render-memory' | 'render-crash' | 'render-incomplete' | 'no-browser' | 'aborted';
+  reason:
+    | 'render-timeout'
+    | 'render-memory'
+    | 'render-crash'
+    | 'render-incomplete'
+    | 'body-too-large'
+    | 'no-browser'
+    | 'aborted';
   detail: string;
 }
 
@@ -44,7 +51,12 @@ export class FencedBrowser {
     const owner = { job: job.name, origin: originOf(page.url), userAgent };
     try {
       const run = await this.#tabs.with(owner, page.signal, async (tab): Promise<PageRun> => {
-        const end = await new Visit(tab, { ...page, requests, limitMs: limits.renderTime }).run();
+        const end = await new Visit(tab, {
+          ...page,
+          requests,
+          limitMs: limits.renderTime,
+          maxBytes: limits.bodySize,
+        }).run();
         // Copied before the abort, which fails the requests that are still open.
         const counts = { ...requests };
         over.abort();
@@ -65,6 +77,10 @@ export class FencedBrowser {
 
   #failureOf(fault: Extract<VisitEnd, { fault: string }>['fault'], limitMs: number): RenderFailure {
     if (fault === 'aborted') return { reason: 'aborted', detail: 'the request was cancelled' };
+    if (fault === 'incomplete')
+      return { reason: 'render-incomplete', detail: 'its time ran out while it waited for scripts or data' };
+    if (fault === 'too-large')
+      return { reason: 'body-too-large', detail: 'its scripts made it larger than limits.bodySize allows' };
     if (fault === 'timeout')
       return {
         reason: 'render-timeout',

@@ -3,6 +3,7 @@ import type { Resource } from '../../frontier/scheduler/resource.ts';
 import type { Job } from '../../jobs/job.ts';
 import { domainOf, hostOf, originOf } from '../../support/hosts.ts';
 import type { HttpResponse } from '../../web/http/exchange.ts';
+import { hasGraphqlMutation, isGraphqlQuery } from './graphql.ts';
 import type { ResourceCache } from './resource-cache.ts';
 
 export interface BrowserRequest {
@@ -20,8 +21,6 @@ const DATA_TYPES = new Set(['XHR', 'Fetch', 'Preflight']);
 /** The client sets these itself, or they would make the answer one that cannot be shared. */
 const UNSENT_HEADERS = /^(?:host|connection|content-length|user-agent|accept-encoding|range|te|(?:if|sec|proxy)-.*)$/;
 const MAX_POST_BYTES = 64 * 1024;
-const GRAPHQL_QUERY = /"query"\s*:\s*"(?:\s|\\n)*(?:query\b|fragment\b|\{)/;
-const GRAPHQL_MUTATION = /"query"\s*:\s*"(?:\s|\\n)*mutation\b/;
 /** A path that has been answered this often while the page stayed the same is being polled. */
 const MAX_POLLS = 5;
 /** Style sheets do not change a page's text, but an application may refuse to start if one fails to load. */
@@ -30,6 +29,8 @@ const EMPTY_STYLE: Reply = {
   headers: { 'content-type': 'text/css', 'access-control-allow-origin': '*' },
   body: Buffer.alloc(0),
 };
+
+const cookieNameOf = (pair: string): string => pair.replace(/=.*/s, '').trim();
 
 export class PageRequests {
   answered = 0;
@@ -77,7 +78,17 @@ export class PageRequests {
     if ('refusal' in answer) return this.#refuse(fault);
     if (answer.response.status >= 400) this.firstMissing ??= fault;
     this.answered++;
-    return answer.response;
+    return this.withoutJobCookies(answer.response, url);
+  }
+
+  /** A server may renew a cookie from the job's headers, and its new value is as secret as the old. */
+  withoutJobCookies(reply: Reply, url: string): Reply {
+    const { 'set-cookie': given, ...headers } = reply.headers;
+    if (!given) return reply;
+    const hosts = [url, this.#pageUrl].map((each) => this.#job.forHost(hostOf(each)));
+    const names = hosts.flatMap((own) => (own.seedHeaders ?? own.headers).cookie?.split(';').map(cookieNameOf) ?? []);
+    const kept = given.split('\n').filter((line) => !names.includes(cookieNameOf(line)));
+    return { ...reply, headers: kept.length > 0 ? { ...headers, 'set-cookie': kept.join('\n') } : headers };
   }
 
   #refuse(fault?: string): undefined {
@@ -94,8 +105,8 @@ export class PageRequests {
     if (method === 'OPTIONS') return true;
     if (!DATA_TYPES.has(type)) return false;
     if (method === 'HEAD') return true;
-    if (method !== 'POST' || postData.length > MAX_POST_BYTES || GRAPHQL_MUTATION.test(postData)) return false;
-    return this.#isSameDomain(url) || GRAPHQL_QUERY.test(postData);
+    if (method !== 'POST' || postData.length > MAX_POST_BYTES || hasGraphqlMutation(postData)) return false;
+    return this.#isSameDomain(url) || isGraphqlQuery(postData);
   }
 
   #isSameDomain(url: string): boolean {

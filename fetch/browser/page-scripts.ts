@@ -20,10 +20,10 @@ export const AWAITS_TIMER = 'performance.now() < globalThis.weirTimerDue + 500';
 
 /** A measure of what the page shows, which changes as it is filled in. */
 export const CONTENT_SIZE = `
-  document.readyState === 'loading' ? -1 : (document.body?.textContent.length ?? 0) + 100 * document.links.length`;
+  document.readyState === 'loading' ? -1 : +(document.body?.textContent.length ?? 0) + 100 * document.links.length`;
 
-/** The page as it now stands, as HTML. */
-export const SNAPSHOT = `(() => {
+/** The page as it now stands, as HTML. If that is longer than `maxLength`, only its length leaves the page. */
+export const snapshotWithin = (maxLength: number): string => `(() => {
   for (const element of document.querySelectorAll('noscript')) element.remove();
 
   // A link to a place in the page can look like a hash route, and some routers name the place in a parameter.
@@ -47,5 +47,6 @@ export const SNAPSHOT = `(() => {
       if (shadowRoot) roots.push(shadowRoot), shadowRoots.push(shadowRoot);
   const root = document.documentElement;
   const startTag = root.cloneNode().outerHTML.replace(/<\\/html>$/, '');
-  return '<!doctype html>' + startTag + (root.getHTML?.({ shadowRoots }) ?? root.innerHTML) + '</html>';
+  const html = '<!doctype html>' + startTag + (root.getHTML?.({ shadowRoots }) ?? root.innerHTML) + '</html>';
+  return html.length > ${maxLength} ? html.length : html;
 })()`;

@@ -63,7 +63,9 @@ export class Tab {
   }
 
   /** Undefined if the code throws. It does not resolve while a script of the page runs. */
-  async evaluate(expression: string): Promise<unknown> {
+  async evaluate(code: string): Promise<unknown> {
+    // What is thrown would be sent back whole, whatever its size.
+    const expression = `try { ${code} } catch {}`;
     const evaluated = await this.#session.send('Runtime.evaluate', { expression, returnByValue: true }).catch(ignore);
     return evaluated?.result.value;
   }

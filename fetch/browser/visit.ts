@@ -8,7 +8,7 @@
 import { withGrace } from '../../support/grace.ts';
 import { sleep } from '../../support/wait.ts';
 import type { PageRequests, Reply } from './page-requests.ts';
-import { AWAITS_TIMER, CONTENT_SIZE, SNAPSHOT } from './page-scripts.ts';
+import { AWAITS_TIMER, CONTENT_SIZE, snapshotWithin } from './page-scripts.ts';
 import type { Answerer, Tab } from './tab.ts';
 
 const LOOK_EVERY_MS = 125;
@@ -30,13 +30,15 @@ export interface VisitPlan {
   document: Reply;
   requests: PageRequests;
   limitMs: number;
+  maxBytes: number;
   signal: AbortSignal;
   textIn(html: Buffer): TextShown;
 }
 
 export type VisitEnd =
   /** `movedTo` is where a script tried to send the visitor. */
-  { html: Buffer; movedTo?: string } | { fault: 'timeout' | 'crash' | 'closed' | 'aborted' };
+  | { html: Buffer; movedTo?: string }
+  | { fault: 'timeout' | 'crash' | 'closed' | 'aborted' | 'incomplete' | 'too-large' };
 
 export class Visit {
   readonly #tab: Tab;
@@ -60,10 +62,10 @@ export class Visit {
 
   /** The page's document is the one that Weir has fetched. Any other is left to the frontier. */
   readonly #answer: Answerer = async (request, isNavigation) => {
-    const { document, requests } = this.#plan;
+    const { url, document, requests } = this.#plan;
     if (isNavigation && !this.#isServed) {
       this.#isServed = true;
-      return document;
+      return requests.withoutJobCookies(document, url);
     }
     if (isNavigation && request.method === 'GET') this.#movedTo ??= request.url;
     const { answered } = requests;
@@ -106,16 +108,28 @@ export class Visit {
       if (quietMs >= QUIET_WITHOUT_TEXT_MS || (quietMs >= QUIET_WITH_TEXT_MS && this.#movedTo)) break;
       if (quietMs < QUIET_WITH_TEXT_MS && now - changedAt < LONGEST_QUIET_MS) continue;
       const html = latest ? undefined : await this.#snapshot();
+      if (html === 'too-large') return { fault: html };
       if (html) latest = { html, text: textIn(html) };
       if (latest?.text === 'ample') return { html: latest.html };
       if (latest?.text === 'some' && !(await this.#tab.evaluate(AWAITS_TIMER))) return { html: latest.html };
     }
-    const html = await withGrace(this.#snapshot(), SNAPSHOT_WITHIN_MS);
-    return html ? { html, movedTo: this.#movedTo } : { fault: this.#tab.lost ?? 'timeout' };
+    return this.#readAsItStands();
   }
 
-  async #snapshot(): Promise<Buffer | undefined> {
-    const html = await this.#tab.evaluate(SNAPSHOT);
-    return typeof html === 'string' ? Buffer.from(html) : undefined;
+  async #readAsItStands(): Promise<VisitEnd> {
+    const { requests, textIn } = this.#plan;
+    const isCutShort = this.#isTimeUp && requests.open > 0;
+    const html = await withGrace(this.#snapshot(), SNAPSHOT_WITHIN_MS);
+    if (!html) return { fault: this.#tab.lost ?? 'timeout' };
+    if (html === 'too-large') return { fault: html };
+    if (isCutShort && !this.#movedTo && textIn(html) === 'none') return { fault: 'incomplete' };
+    return { html, movedTo: this.#movedTo };
+  }
+
+  async #snapshot(): Promise<Buffer | 'too-large' | undefined> {
+    const { maxBytes } = this.#plan;
+    const html = await this.#tab.evaluate(snapshotWithin(maxBytes));
+    if (typeof html !== 'string') return typeof html === 'number' ? 'too-large' : undefined;
+    return Buffer.byteLength(html) > maxBytes ? 'too-large' : Buffer.from(html);
   }
 }

@@ -141,7 +141,8 @@ export class Renderer {
     const { outcome } = rendering.report;
     const reason = 'failure' in run ? run.failure.reason : undefined;
     if (outcome !== 'failed') site.learn(url, outcome === 'gained' ? 'gain' : 'miss');
-    else if (reason === 'render-timeout' || reason === 'render-memory') site.learn(url, 'failure');
+    else if (reason === 'render-timeout' || reason === 'render-memory' || reason === 'body-too-large')
+      site.learn(url, 'failure');
     return rendering;
   }
 }

@@ -114,6 +114,7 @@ test("a script's move is reported and not made", async () => {
 });
 
 test.each([
+  ['body-too-large', `document.body.append('word '.repeat(500))`, { bodySize: 2048 }],
   ['render-timeout', 'for (;;);', { renderTime: '1s' }],
   ['render-memory', 'window.held = new Uint8Array(2 ** 29).fill(1)', {}],
 ])('%s costs only its page', async (reason, script, limits) => {
