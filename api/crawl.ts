@@ -60,7 +60,7 @@ export async function crawl(given: CrawlOptions): Promise<Summary> {
     let start: CrawlStart | undefined;
     async function onFirst(publication: Publication) {
       if (publication.after.name !== jobName || rerun.hasWorker) return rerun.begin(publication);
-      start = await startCrawl(session, publication, rerun, { fresh, reset });
+      start = await startCrawl(session, publication, rerun, { fresh, reset, seeds: seeding.seeds });
       return start.record;
     }
     const jobs = new JobPublisher(session, 'crawl', { reset, needsSeeds: true, onFirst });

@@ -87,7 +87,7 @@ async function noteApplied(session: Session, job: Job, plan: Plan | undefined, h
   const isAllDone = hasJudged && how.mayWithdraw;
   const hasPagesToMove = plan?.leaving.some(({ isDocument }) => isDocument) || (!hasJudged && plan?.returning.length);
   const isReachDone = isAllDone || !hasPagesToMove;
-  const applied = unapplied.filter((setting) => (isFilter(setting) ? isAllDone : isReachDone));
+  const applied = unapplied.filter((setting) => (isFilter(setting) ? isAllDone : decidesReach(setting) && isReachDone));
 
   const stored = (await storedJob(session, job.name)) ?? job.record;
   if (!plan && applied.length === 0) return stored;

@@ -1,6 +1,6 @@
 import { needsPool } from '../../egress/pool/job-plan.ts';
 import { findBrowser } from '../../fetch/browser/find-browser.ts';
-import { decidesReach } from '../../jobs/changes.ts';
+import { decidesReach, unfinishedFresh } from '../../jobs/changes.ts';
 import { Job } from '../../jobs/job.ts';
 import { type JobProgress, progressOf } from '../../runtime/progress.ts';
 import type { JobRecord, LastCrawl } from '../../schemas/records/job.ts';
@@ -8,10 +8,12 @@ import { UsageError } from '../../support/errors.ts';
 import { counted } from '../../support/format.ts';
 import type { Publication } from '../job-publisher.ts';
 import { publishJob } from '../job-records.ts';
+import type { SeedSource } from '../seed.ts';
 import type { Session } from '../session.ts';
 import { sourcesOf } from '../sources.ts';
 import { commandFor } from './commands.ts';
 import { isOfThisFolder, typedPath, withNoteOfCommand } from './last-crawl.ts';
+import { noteForSeeds, warnOfOtherJobs } from './noted-access.ts';
 import type { Rerun } from './rerun.ts';
 import { tellOfChanges, tellOfKeptSettings } from './tell-changes.ts';
 
@@ -61,13 +63,17 @@ export async function startCrawl(
   session: Session,
   publication: Publication,
   rerun: Rerun,
-  { fresh, reset }: { fresh?: boolean; reset?: boolean },
+  { fresh, reset, seeds }: { fresh?: boolean; reset?: boolean; seeds: SeedSource[] },
 ): Promise<CrawlStart> {
   const { before, after, seedUrls } = publication;
   const { worker } = session.settings;
+  if (!fresh && unfinishedFresh(after) !== undefined)
+    throw new UsageError(
+      `job ${after.name} was interrupted while it was starting over. To finish, repeat that command, or for the job's stored seeds: ${commandFor(session, 'crawl --fresh', after.name)}`,
+    );
   const totals = await session.backends.frontier.totals();
   const found = progressOf(new Job(after), totals);
-  const last = reset ? null : after.last_crawl;
+  const last = reset ? null : await noteForSeeds(session, after, after.last_crawl, seeds);
   await checkCanFetch(session);
   const mayFetch = found.state !== 'done' || fresh || after.unapplied.some(decidesReach);
   if (seedUrls.length === 0 && mayFetch) checkAllowNet(session, last, after.name);
@@ -82,6 +88,7 @@ export async function startCrawl(
     out: !worker.out && last_crawl?.out ? typedPath(last_crawl.out) : undefined,
     warc: !worker.warc && last_crawl?.warc ? typedPath(last_crawl.warc) : undefined,
   });
+  await warnOfOtherJobs(session, withNote);
 
   const noted = last_crawl || after.last_crawl ? await publishJob(session, withNote) : after;
   const record = fresh

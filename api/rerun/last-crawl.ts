@@ -25,10 +25,20 @@ export function typedPath(path: string): string {
   return near.startsWith('..') ? path : near;
 }
 
+const fullPath = (path: string): string => (isRemote(path) ? path : resolve(path));
+
+/** The note of a file that the job has just written. Of an object on S3, only that fact is kept. */
 export const noteOfFile = (path: string): Pick<LastCrawl, 'out' | 'out_state'> => ({
-  out: isRemote(path) ? path : resolve(path),
-  out_state: isRemote(path) ? '' : stateOfFile(path),
+  out: fullPath(path),
+  out_state: isRemote(path) ? 'written' : stateOfFile(path),
 });
+
+/** The state in which the job left this file, or '' if it has not written it. */
+const notedState = (note: LastCrawl | null, path: string): string =>
+  note?.out === fullPath(path) ? note.out_state : '';
+
+export const isAsJobLeftIt = (note: LastCrawl | null, path: string): boolean =>
+  notedState(note, path) === noteOfFile(path).out_state;
 
 const NO_NOTE: LastCrawl = { folder: '', allow_net: [], out: '', out_state: '', warc: '', steps: [], files: {} };
 
@@ -41,7 +51,7 @@ function noteOfCommand(session: Session, record: JobRecord, last: LastCrawl | nu
   const note = {
     ...kept,
     ...(allowNet.length > 0 && { allow_net: allowNet }),
-    ...(out && noteOfFile(out)),
+    ...(out && { out: fullPath(out), out_state: notedState(last ?? record.last_crawl, out) }),
     ...(warc && { warc: resolve(warc) }),
     ...(steps.length > 0 && { steps }),
     files: { ...(kept.files.steps && { steps: kept.files.steps }), ...statesOfFilterFiles(record, worker) },

@@ -8,7 +8,7 @@ import { publishJob, storedJob } from '../job-records.ts';
 import type { Session } from '../session.ts';
 import type { Summary } from '../summary.ts';
 import { exportCommand } from './commands.ts';
-import { isOfThisFolder, noteOfFile, typedPath } from './last-crawl.ts';
+import { isAsJobLeftIt, isOfThisFolder, noteOfFile, typedPath } from './last-crawl.ts';
 
 export interface OutFacts extends Pick<Summary, 'job' | 'fetched' | 'documents' | 'resumed'> {
   last: LastCrawl | null;
@@ -24,7 +24,17 @@ export interface OutFacts extends Pick<Summary, 'job' | 'fetched' | 'documents' 
 function whyNotAgain(session: Session, last: LastCrawl, facts: OutFacts): string | undefined {
   if (!isOfThisFolder(session, last) || isRemote(last.out) || facts.hasOtherSeeds || facts.isReplaced)
     return 'this command has no --out';
-  return [last.out_state, ''].includes(stateOfFile(last.out)) ? undefined : 'it has changed since the last crawl';
+  if ([last.out_state, ''].includes(stateOfFile(last.out))) return undefined;
+  return last.out_state ? 'it has changed since the last crawl' : 'it holds something that this job did not write';
+}
+
+/** An empty corpus may be what a resumed job's new filters ask for, but it must not destroy the work of another. */
+async function mustSpare(session: Session, out: string, { job, fetched, resumed }: OutFacts): Promise<boolean> {
+  const note = (await storedJob(session, job))?.last_crawl ?? null;
+  if (fetched > 0 && resumed && isAsJobLeftIt(note, out)) return false;
+  if (!isRemote(out)) return Boolean(statSync(out, { throwIfNoEntry: false })?.size);
+  const { mayHoldData } = await import('../../corpus/export/destinations/s3.ts');
+  return mayHoldData(out, session.env);
 }
 
 /** Writes `out`, or else the file that the job's last crawl wrote. Gives its path, or a warning. */
@@ -33,8 +43,7 @@ export async function writeOut(session: Session, facts: OutFacts): Promise<{ out
   const given = session.settings.worker.out;
   const out = given ?? (last?.out && typedPath(last.out));
   if (!out) return {};
-  // A resumed job's empty corpus is what its new filters ask for. A new job's would destroy the work of another.
-  if (documents === 0 && (fetched === 0 || !facts.resumed) && statSync(out, { throwIfNoEntry: false })?.size) {
+  if (documents === 0 && (given || !isRemote(out)) && (await mustSpare(session, out, facts))) {
     const cause = fetched === 0 ? 'has fetched nothing' : 'has kept no page';
     return { warning: `${out} is left as it was, since job ${job} ${cause}.` };
   }

@@ -2,7 +2,8 @@ import { rowBatchesOf } from '../../backends/row-batches.ts';
 import { Curator } from '../../corpus/curation/curator.ts';
 import { withdrawalWrites } from '../../corpus/curation/decision-writes.ts';
 import { deletionOf } from '../../corpus/curation/deletions.ts';
-import { NOTHING_TO_APPLY } from '../../jobs/changes.ts';
+import { NOTHING_TO_APPLY, STARTING_OVER, unfinishedFresh } from '../../jobs/changes.ts';
+import { IS_GIVEN_SEED } from '../../jobs/given-seeds.ts';
 import { Job } from '../../jobs/job.ts';
 import { withRoots } from '../../jobs/roots.ts';
 import { roundAfter } from '../../jobs/rounds.ts';
@@ -40,9 +41,11 @@ async function withdrawAll({ backends, records }: Session, job: string): Promise
   }
 }
 
-async function deleteRows({ backends: { warehouse } }: Session, job: string): Promise<void> {
-  for (const { table } of await warehouse.select<{ table: string }>(TABLES_BY_JOB))
-    await warehouse.render(`DELETE FROM ${table} WHERE job = {job:String}`, 'Null', { job });
+async function deleteRows({ backends: { warehouse } }: Session, job: string, keepsSeeds: boolean): Promise<void> {
+  for (const { table } of await warehouse.select<{ table: string }>(TABLES_BY_JOB)) {
+    const butSeeds = keepsSeeds && table === 'origins_rows' ? `AND NOT (${IS_GIVEN_SEED})` : '';
+    await warehouse.render(`DELETE FROM ${table} WHERE job = {job:String} ${butSeeds}`, 'Null', { job });
+  }
 }
 
 async function allSeedsOf(session: Session, record: JobRecord): Promise<Seed[]> {
@@ -56,12 +59,22 @@ async function allSeedsOf(session: Session, record: JobRecord): Promise<Seed[]> 
 /**
  * Starts a job over, without its queues, seen set, counts and documents. Its settings stay. A new round has a seen set
  * of its own, and workers drop what an earlier one left queued. With no `seedUrls`, the job's own seeds are published again.
+ * Their rows stay, and the job is marked until the last step, so that an interrupted call can be repeated.
  */
 export async function startOver(session: Session, record: JobRecord, seedUrls: string[]): Promise<JobRecord> {
   await storeFetched(session);
-  const seeds = seedUrls.length > 0 ? [] : await allSeedsOf(session, record);
+  const since = unfinishedFresh(record) ?? record.round;
+  const seeds = seedUrls.length > 0 ? [] : await allSeedsOf(session, { ...record, round: since });
   const round = roundAfter(new Job(record).round, Date.now());
-  const emptied = { ...record, ...NOTHING_TO_APPLY, round, fresh_round: round, roots: [], paused: false };
+  const emptied = {
+    ...record,
+    ...NOTHING_TO_APPLY,
+    unapplied: [STARTING_OVER + since],
+    round,
+    fresh_round: round,
+    roots: [],
+    paused: false,
+  };
   const published = await publishJob(
     session,
     withRoots(new Job(emptied), [...seedUrls, ...seeds.map(({ url }) => url)]),
@@ -69,7 +82,7 @@ export async function startOver(session: Session, record: JobRecord, seedUrls: s
   // Other workers may have been fetching until now.
   await storeFetched(session);
   await withdrawAll(session, record.name);
-  await deleteRows(session, record.name);
+  await deleteRows(session, record.name, seeds.length > 0);
   if (seeds.length > 0) await session.records.publish(seeds.map((seed) => write(topics.seeds, seed)));
-  return published;
+  return publishJob(session, { ...published, unapplied: [] });
 }

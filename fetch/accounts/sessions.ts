@@ -20,6 +20,7 @@ export class Sessions implements Fetcher {
   readonly #tools: FetcherTools;
   readonly #sessions = new LRUCache<string, Session>({ max: MAX_SESSIONS });
   readonly #files = new Map<string, SavedCookie[]>();
+  readonly #warnedJobs = new Set<string>();
 
   constructor(tools: FetcherTools) {
     this.#tools = tools;
@@ -41,13 +42,24 @@ export class Sessions implements Fetcher {
     if (path && !this.#files.has(path)) this.#read(path);
     const saved = () => (this.#files.get(path ?? '') ?? []).filter((cookie) => isForHost(cookie, host.name));
     // A browser's file has the cookies of every site that its user knows, and no link may put those to use.
-    if (!signIn && (saved().length === 0 || !(await host.isSeedOrigin(job, origin)))) return undefined;
+    if (!signIn && saved().length === 0) {
+      if (path && !this.#warnedJobs.has(job.name) && (await host.isSeedOrigin(job, origin)))
+        this.#warnOfNoCookie(job.name, path, host.name);
+      return undefined;
+    }
+    if (!signIn && !(await host.isSeedOrigin(job, origin))) return undefined;
 
     const account = { signIn, signedInText, signedOutText };
     const key = JSON.stringify([job.name, origin, path, account]);
     const session = this.#sessions.get(key) ?? this.#open(origin, account, path, saved);
     this.#sessions.set(key, session);
     return session;
+  }
+
+  #warnOfNoCookie(job: string, path: string, host: string): void {
+    if (this.#warnedJobs.has(job)) return;
+    this.#warnedJobs.add(job);
+    this.#tools.log.warn(`${path} has no cookie for ${host}, so job ${job} fetches its pages without signing in.`);
   }
 
   #open(origin: string, account: Account, path: string | undefined, saved: () => SavedCookie[]): Session {

@@ -50,7 +50,7 @@ const lastCrawl = record('LastCrawl', {
   allow_net: array(string),
   /** The full path of `out`, or empty. */
   out: string,
-  /** That file's size and time as the crawl left it, or empty if there was no file. */
+  /** That file's size and time as the job left it, or empty if the job has not written it. */
   out_state: string,
   /** The full path of `warc`, or empty. */
   warc: string,

@@ -5,23 +5,31 @@ import { KEEP_SECRET_OUT } from './headers.ts';
 import { fromRoot, validAs } from './items.ts';
 import { choice, list, section } from './kinds.ts';
 
-const SECRET_FIELD = /pass|pwd?$|secret|token|key/i;
+const SECRET_FIELD = /^p$|^pin$|pass|pwd?$|secret|token|key/i;
 
-const isFromEnvironment = (value: unknown): boolean => String(value).includes('${');
+const NO_DEFAULT = "a job's settings are stored, so a secret's variable may have no default";
+
+const hasDefault = (value: unknown): boolean => /\$\{\w+:-[^}]/.test(String(value));
+const isFromEnvironment = (value: unknown): boolean => String(value).includes('${') && !hasDefault(value);
+const messageFor = (...values: unknown[]): string => (values.some(hasDefault) ? NO_DEFAULT : KEEP_SECRET_OUT);
 
 /** Values keep their references to environment variables, which each worker fills in. */
 const fields = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).check(({ value, issues }) => {
   const exposed = Object.keys(value).filter((name) => SECRET_FIELD.test(name) && !isFromEnvironment(value[name]));
-  for (const name of exposed) issues.push({ code: 'custom', message: KEEP_SECRET_OUT, path: [name], input: undefined });
+  for (const name of exposed)
+    issues.push({ code: 'custom', message: messageFor(value[name]), path: [name], input: undefined });
   // A password's field may be called anything.
   if (exposed.length === 0 && !Object.values(value).some(isFromEnvironment))
-    issues.push({ code: 'custom', message: KEEP_SECRET_OUT, input: undefined });
+    issues.push({ code: 'custom', message: messageFor(...Object.values(value)), input: undefined });
 });
 
 const url = z.string().check(({ value, issues }) => {
   const parsed = URL.parse(value);
-  const message = 'expected an http or https URL with no password in it';
-  if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.password)
+  const hasVariable = value.includes('${');
+  const message = hasVariable
+    ? 'this URL is stored and logged, so it takes no environment variable: put the secret in fields'
+    : 'expected an http or https URL with no password in it';
+  if (hasVariable || !parsed || !/^https?:$/.test(parsed.protocol) || parsed.password)
     issues.push({ code: 'custom', message, input: undefined });
 });
 

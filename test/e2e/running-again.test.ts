@@ -94,6 +94,23 @@ test('after any changes of scope, depth, filters and limits, the export is that 
   fc.assert(fc.asyncProperty(sequence, endsAsFreshCrawl), SEARCH),
 );
 
+test('a file that the job did not write is spared, and allowNet holds for known sites only', async () => {
+  const [site, other] = [await siteOf({ '/': articleOf(1) }), await siteOf({ '/': articleOf(2) })];
+  const folder = scratchFolder();
+  const out = join(folder, 'out.jsonl');
+  const place = { data: join(folder, 'data'), env: {}, threads: 1, maxRate: 200 };
+  const command = { ...place, seeds: [`${site.origin}/`], out, quality: { minWords: 100_000 } };
+  writeFileSync(out, 'earlier work');
+
+  await crawl({ ...command, allowNet: ['127.0.0.0/8'] });
+  await crawl(command);
+  expect(readFileSync(out, 'utf8')).toBe('earlier work');
+
+  expect(await crawl({ ...place, fresh: true })).toMatchObject({ fetched: 1 });
+  await crawl({ ...place, seeds: [`${other.origin}/`] });
+  expect(other.hits).toEqual([]);
+});
+
 test('a crawl names what keeps it from doing as it was asked, and nothing that has been mended', async () => {
   const site = await siteOf({ '/': articleOf(1, linkTo('/a')), '/a': articleOf(2) });
   const folder = scratchFolder();

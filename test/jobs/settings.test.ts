@@ -34,10 +34,8 @@ test('settings in force read as a file would have them, with their sources and n
     maxRate: 'weir set',
   });
   expect(JSON.stringify(shown)).not.toContain('hunter2');
-  const signIn = [{ url: 'http://a.test/', fields: { password: '${PASSWORD:-hunter2}' } }];
-  expect(settingsInForce(after({ signIn }), []).settings.signIn).toMatchObject([
-    { fields: { password: '${PASSWORD:-***}' } },
-  ]);
+  const signIn = [{ url: 'http://a.test/', fields: { user: '${USER:-hunter2}', p: '${PASSWORD}' } }];
+  expect(settingsInForce(after({ signIn }), []).settings.signIn).toMatchObject([{ fields: { user: '${USER:-***}' } }]);
 });
 
 test('the same settings make no new version, and undoing again goes further back', () => {

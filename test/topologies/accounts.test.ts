@@ -115,11 +115,19 @@ test("once a cookie file's session has ended, pages fail and the sign-in form is
   expect(failures(run)).toEqual(Array(9).fill(cause));
 });
 
+test.each([
+  ['url: "http://a.test/?key=${KEY}", fields: { p: "${PASSWORD}" }', 'takes no environment variable'],
+  ['url: "http://a.test/", fields: { u: "${USER}", p: hunter2 }', 'put the secret in an environment variable'],
+])('a secret that would be stored is refused: %s', (entry, cause) => {
+  expect(() => resolveSettings({ config: saved('weir.yaml', `signIn: { ${entry} }`) })).toThrow(cause);
+});
+
 test('a settings file gives the name of a secret to the job, and may not hold the secret itself', () => {
   const read = (password) => {
     const text = `jobs: { wiki: { sign-in: { url: "http://a.test/", fields: { u: ada, p: "${password}" } } } }`;
     return resolveSettings({ config: saved('weir.yaml', text), job: 'wiki' }).job.signIn;
   };
+  expect(() => read('${PASSWORD:-hunter2}')).toThrow('may have no default');
   expect(read('${PASSWORD}')).toMatchObject([{ fields: { p: '${PASSWORD}' } }]);
   expect(() => read('hunter2')).toThrow(/^(?!.*hunter2).*environment variable/s);
 });

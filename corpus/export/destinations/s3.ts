@@ -1,11 +1,11 @@
 import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { escapeUTF8 } from 'entities';
 import { WeirError } from '../../../support/errors.ts';
 import { type Destination, SCRATCH_PREFIX } from './destination.ts';
 import { type S3Request, sendToS3, textsOf } from './s3-client.ts';
-import type { S3Place } from './s3-place.ts';
+import { type S3Place, s3PlaceOf } from './s3-place.ts';
 
 /** S3 takes parts of 5 MiB or more, and 10,000 of them at most. */
 const PART_BYTES = 8 * 2 ** 20;
@@ -24,6 +24,17 @@ async function* partsOf(path: string): AsyncIterable<Buffer<ArrayBuffer>> {
   } finally {
     await file.close();
   }
+}
+
+/** False only if the object is missing or empty. A user who may not list the bucket cannot tell. */
+export async function mayHoldData(url: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const place = s3PlaceOf(dirname(url), env);
+  const key = place.prefix + basename(url);
+  // A key sorts before all others that start with it.
+  return sendToS3(place, { method: 'GET', key: '', query: { 'list-type': '2', prefix: key, 'max-keys': '1' } }).then(
+    ({ text }) => textsOf(text, 'Key')[0] === key && textsOf(text, 'Size')[0] !== '0',
+    (error) => error.status === 403 || Promise.reject(error),
+  );
 }
 
 /** Every file, however small, is a multipart upload, because such an upload stays unseen until it is completed. */
