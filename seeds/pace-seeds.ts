@@ -1,4 +1,5 @@
 import {
+  concat,
   concatMap,
   endWith,
   exhaustMap,
@@ -18,24 +19,33 @@ const MAX_WAITING_LINKS = 500;
 const POLL_MS = 20;
 /** A crawl that always has many links waiting must not shut new seeds out. */
 const MAX_WAIT_MS = 250;
+/** Under the time after which a stage counts as stalled. */
+const MAX_WAIT_FOR_ROOM_MS = 60_000;
+const ROOM_POLL_MS = 1000;
+
+const waitWhile = (holds: () => Promise<boolean>, everyMs: number, mostMs: number): Observable<never> =>
+  timer(0, everyMs).pipe(
+    exhaustMap(() => holds().catch(() => false)),
+    takeWhile(Boolean),
+    takeUntil(timer(mostMs)),
+    ignoreElements(),
+  );
 
 /**
  * Seeds and the links that pages give share one topic. A long list is let onto it only as fast as the frontier takes
- * it in, or the sites that have started would wait for their next links until the whole list was queued.
+ * it in, or the sites that have started would wait for their next links until the whole list was queued. While the
+ * frontier is full, the list waits on its topic, where it takes no memory.
  */
 export const paceSeeds = <Seed>(
   waitingLinks: () => Promise<number>,
   stop$: Observable<unknown>,
+  isFrontierFull: () => Promise<boolean>,
 ): MonoTypeOperatorFunction<Batch<Seed>> =>
   concatMap((batch) =>
     batch.values.length < SEEDS_A_BATCH
       ? of(batch)
-      : timer(0, POLL_MS).pipe(
-          exhaustMap(() => waitingLinks().catch(() => 0)),
-          takeWhile((waiting) => waiting > MAX_WAITING_LINKS),
-          takeUntil(timer(MAX_WAIT_MS)),
-          takeUntil(stop$),
-          ignoreElements(),
-          endWith(batch),
-        ),
+      : concat(
+          waitWhile(isFrontierFull, ROOM_POLL_MS, MAX_WAIT_FOR_ROOM_MS),
+          waitWhile(async () => (await waitingLinks()) > MAX_WAITING_LINKS, POLL_MS, MAX_WAIT_MS),
+        ).pipe(takeUntil(stop$), endWith(batch)),
   );

@@ -1,6 +1,7 @@
 import { map } from 'rxjs';
 import { tapBatch } from '../operators/map-batch.ts';
 import type { StageContext } from '../runtime/context.ts';
+import { isFrontierFull } from '../runtime/full-frontier.ts';
 import type { Stage } from '../runtime/stage.ts';
 import type { Seed } from '../schemas/records/seed.ts';
 import { type Write, write } from '../schemas/topic.ts';
@@ -36,7 +37,11 @@ export const ingest: Stage = {
   batchSize: SEEDS_A_BATCH,
   build: (input, context) => ({
     output$: input.from(topics.seeds).pipe(
-      paceSeeds(() => context.bus.lagOn(topics.links), input.stop$),
+      paceSeeds(
+        () => context.bus.lagOn(topics.links),
+        input.stop$,
+        () => isFrontierFull(context),
+      ),
       // A job is published before its seeds, but on another topic, so its row may not have arrived yet.
       tapBatch(() => context.jobs.refresh()),
       map(({ values, partition, offsets = [], receipt }) => ({
