@@ -1,4 +1,4 @@
-import { concatMap, defer, map, mergeMap, type OperatorFunction } from 'rxjs';
+import { concatMap, defer, map, mergeMap, noop, type OperatorFunction } from 'rxjs';
 import type { Write } from '../schemas/topic.ts';
 
 /** Stands for a piece of input. The runner redeems it once all that the input caused is published. */
@@ -49,7 +49,8 @@ export const mapBatchInOrder =
       return source.pipe(
         mergeMap((batch) => {
           const mapped = Promise.all([step(batch.values, batch.partition), last]);
-          last = mapped;
+          // Without its value, or each batch would hold on to all those before it.
+          last = mapped.then(noop, noop);
           return mapped.then(([values]) => ({ ...batch, values }));
         }, concurrency),
       );
