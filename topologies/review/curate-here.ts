@@ -39,8 +39,9 @@ export async function curateHere(versions: Version[], context: ReviewContext): P
     const writes = (await lastValueFrom(screened$.pipe(decide))).values.flatMap(writesOf);
     const isRecheck = ({ topic }: Write) => topic === topics.rechecks;
     rechecks.push(...writes.filter(isRecheck).map(({ value }) => value as Recheck));
+    // A seed has had its answer before its page can be reviewed, and a second would only wait for a worker.
     await publishAndStore(
-      writes.filter((each) => !isRecheck(each)),
+      writes.filter((each) => !isRecheck(each) && each.topic !== topics.answers),
       context,
     );
   }
