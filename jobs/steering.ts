@@ -18,6 +18,7 @@ export class Steering {
   readonly #log: Log;
   #settings = new Map<string, LiveSetting>();
   #follows = false;
+  #lastRead = '[]';
 
   constructor(records: RecordBus, log: Log) {
     this.#records = records;
@@ -50,8 +51,11 @@ export class Steering {
       this.#records.readTable(topics.forgetList),
     ]);
     this.forgetList.replace(forgetList);
-    if (JSON.stringify(settings) === JSON.stringify(this.settings)) return;
-    this.#settings = new Map(settings.map((setting) => [liveKey(setting), setting]));
+    const read = JSON.stringify(settings);
+    if (read === this.#lastRead) return;
+    this.#lastRead = read;
+    const usable = settings.filter((setting) => this.#isUsable(liveKey(setting), setting));
+    this.#settings = new Map(usable.map((setting) => [liveKey(setting), setting]));
     this.change$.next();
   }
 
@@ -61,15 +65,20 @@ export class Steering {
     this.change$.subscribe(() => applyLive(current, own, this.settings));
   }
 
-  #set(key: string, setting: LiveSetting | null): void {
-    const known = this.#settings.get(key);
+  #isUsable(key: string, setting: LiveSetting): boolean {
     try {
-      if (setting) checkLive(setting);
+      checkLive(setting);
+      return true;
     } catch (error) {
       // A later release may have written a setting that this one lacks.
       this.#log.error(`This worker ignores the change to ${key}: ${messageOf(error)}`);
-      return;
+      return false;
     }
+  }
+
+  #set(key: string, setting: LiveSetting | null): void {
+    if (setting && !this.#isUsable(key, setting)) return;
+    const known = this.#settings.get(key);
     if (setting) this.#settings.set(key, setting);
     else this.#settings.delete(key);
     // At start-up too, or one that was set long ago would silently outrank this run's options.

@@ -69,7 +69,7 @@ test('a job whose settings cannot be read is not served by the defaults', async 
   const page = {
     ...random,
     url,
-    link: { ...random.link, job: 'newer', url, seed: url, visit: null, found_at: 0 },
+    link: { ...random.link, job: 'newer', url, seed: url, visit: null, seed_ref: null, found_at: 0 },
     fetched_at: 0,
   };
   const job = newJobRecord('newer', { maskEverything: true }, Date.now());
