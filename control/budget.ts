@@ -47,13 +47,13 @@ export function memoryBudget(limit: number): MemoryBudget {
     bodyBytes: share(4),
     unpackingBytes: share(16),
     unsettledBytes: share(32, 64 * MIB),
-    parsingBytes: share(8),
+    parsingBytes: share(16),
     inputBytes: share(256, MAX_INPUT_BYTES),
     hosts: share(16 * HOST_BYTES),
     queueEntries: share(20_000, 100_000),
     idleHostBytes: share(64, 64 * MIB),
     threads: Math.max(1, Math.round(limit / (1024 * MIB))),
-    threadHeapBytes: share(2),
+    threadHeapBytes: share(4),
     queryBytes: share(8),
   };
 }

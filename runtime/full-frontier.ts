@@ -2,7 +2,7 @@ import { memoryLimitOf } from '../control/budget.ts';
 import type { StageContext } from './context.ts';
 import { progressOf } from './progress.ts';
 
-const SHORT_FROM = 0.6;
+const SHORT_FROM = 0.5;
 /** With fewer URLs to fetch, the crawl needs more whatever they cost. */
 const ENOUGH_URLS = 100_000;
 
