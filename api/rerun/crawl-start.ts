@@ -88,7 +88,7 @@ export async function startCrawl(
     out: !worker.out && last_crawl?.out ? typedPath(last_crawl.out) : undefined,
     warc: !worker.warc && last_crawl?.warc ? typedPath(last_crawl.warc) : undefined,
   });
-  await warnOfOtherJobs(session, withNote);
+  await warnOfOtherJobs(session, withNote, totals);
 
   const noted = last_crawl || after.last_crawl ? await publishJob(session, withNote) : after;
   const record = fresh

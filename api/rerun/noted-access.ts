@@ -1,5 +1,7 @@
 /** Where the `allowNet`, `warc` and `steps` that a job's last crawl noted do not hold. */
+
 import { isDeepStrictEqual } from 'node:util';
+import type { Totals } from '../../backends/frontier.ts';
 import { Job } from '../../jobs/job.ts';
 import { hasWork, progressOf } from '../../runtime/progress.ts';
 import type { JobRecord, LastCrawl } from '../../schemas/records/job.ts';
@@ -33,7 +35,11 @@ export async function noteForSeeds(
 }
 
 /** A crawl's worker also fetches the queues of other jobs, and does so with this crawl's settings. */
-export async function warnOfOtherJobs(session: Session, { name, last_crawl: own }: JobRecord): Promise<void> {
+export async function warnOfOtherJobs(
+  session: Session,
+  { name, last_crawl: own }: JobRecord,
+  totals: Totals,
+): Promise<void> {
   for (const other of (await storedJobs(session)).values()) {
     const note = other.last_crawl;
     if (!note || other.name === name || other.removed || other.paused) continue;
@@ -42,7 +48,7 @@ export async function warnOfOtherJobs(session: Session, { name, last_crawl: own 
       note.warc && note.warc !== own?.warc && '--warc',
       note.allow_net.some((range) => !own?.allow_net.includes(range)) && '--allow-net',
     ].filter(Boolean);
-    if (flags.length === 0 || !hasWork(progressOf(new Job(other), await session.backends.frontier.totals()))) continue;
+    if (flags.length === 0 || !hasWork(progressOf(new Job(other), totals))) continue;
     session.log.warn(
       `Job ${other.name} has URLs queued, and this run may fetch them without that job's ${flags.join(', ')}. To prevent it, stop and run: ${commandFor(session, `jobs pause ${other.name}`)}`,
     );
