@@ -13,6 +13,8 @@ const OTHER_FILES = 320;
 const MIN_SOCKETS = 12;
 
 export const MAX_INPUT_BYTES = 16 * MIB;
+/** From this share of its limit on, a worker is short of memory, and gives up some speed for room. */
+export const SHORT_MEMORY_SHARE = 0.5;
 
 export interface MemoryBudget {
   /** Bodies as they arrive. */

@@ -1,7 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
+import { SHORT_MEMORY_SHARE } from './budget.ts';
 
-/** The share of its memory at which a worker begins to trade CPU for room. */
-const TIGHT_FROM = 0.5;
 const TIGHT_GROWTH_PERCENT = 20;
 
 let isTight = false;
@@ -11,7 +10,7 @@ let isTight = false;
  * the native memory that share the limit. The flags hold for all threads, and V8 reads them at each collection.
  */
 export function limitHeapGrowth(memoryShare: number): void {
-  if (isTight || memoryShare < TIGHT_FROM) return;
+  if (isTight || memoryShare < SHORT_MEMORY_SHARE) return;
   isTight = true;
   setFlagsFromString(`--heap-growing-percent=${TIGHT_GROWTH_PERCENT}`);
   // Makes it compact the heap, and give the free pages back.

@@ -4,9 +4,8 @@ import { leavesOf } from '../../jobs/settings-history.ts';
 import type { LiveSetting } from '../../schemas/records/steering.ts';
 import { counted, formatCount } from '../../support/format.ts';
 import { shellWord } from '../../support/shell-word.ts';
-import type { Session } from '../session.ts';
 import type { Summary } from '../summary.ts';
-import { commandFor, exportCommand } from './commands.ts';
+import { commandFor, exportCommand, type Place } from './commands.ts';
 
 export interface AdviceFacts
   extends Pick<Summary, 'state' | 'ending' | 'documents' | 'verdicts' | 'thisRun' | 'out' | 'whyNothing'> {
@@ -22,8 +21,6 @@ export interface AdviceFacts
   /** The live settings that hold for the job as a whole. */
   live: LiveSetting[];
 }
-
-type Place = Pick<Session, 'settings'>;
 
 const isSpent = ({ job, pages }: AdviceFacts): boolean => pages >= (job.pageLimit ?? Infinity);
 

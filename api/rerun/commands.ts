@@ -5,7 +5,7 @@ import { shellWord } from '../../support/shell-word.ts';
 import type { Session } from '../session.ts';
 import { typedPath } from './last-crawl.ts';
 
-type Place = Pick<Session, 'settings'>;
+export type Place = Pick<Session, 'settings'>;
 
 /** `words` follow `weir`, and hold their own quotes. */
 export function commandFor({ settings }: Place, words: string, job = DEFAULT_JOB): string {

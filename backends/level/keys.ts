@@ -33,6 +33,11 @@ export const parseKey = (key: Buffer) => ({ partition: key.readUInt32BE(1), name
 
 export const rangeOf = (kind: Kind) => ({ gte: Buffer.from(kind), lt: Buffer.of(kind.charCodeAt(0) + 1) });
 
+export const partitionRange = (kind: Kind, partition: number) => ({
+  gte: keyOf(kind, partition),
+  lt: keyOf(kind, partition + 1),
+});
+
 export function fingerprintKey(kind: Kind, partition: number, name: string, fingerprint: bigint): Buffer {
   const key = keyOf(kind, partition, name, 8);
   key.writeBigInt64BE(fingerprint, key.length - 8);

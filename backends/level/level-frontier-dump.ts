@@ -1,7 +1,7 @@
 import type { Changes, Entry } from '../frontier.ts';
 import { ORDER_BYTES, parseQueueKey, readOrder } from '../queue-key.ts';
 import type { Database } from './database.ts';
-import { KIND, keyOf, parseKey } from './keys.ts';
+import { KIND, type keyOf, parseKey, partitionRange } from './keys.ts';
 import { promptCollection, scanInBatches } from './scan.ts';
 
 type Row = [key: Buffer, value: Buffer];
@@ -21,7 +21,7 @@ function entryIn([key, payload]: Row): Entry[] {
 export async function* dumpPartition(db: Database, partition: number): AsyncGenerator<Changes> {
   const snapshot = db.snapshot();
   const rowsOf = (kind: Parameters<typeof keyOf>[0]) =>
-    scanInBatches(db, { gte: keyOf(kind, partition), lt: keyOf(kind, partition + 1), snapshot });
+    scanInBatches(db, { ...partitionRange(kind, partition), snapshot });
   try {
     for await (const rows of rowsOf(KIND.counter)) yield { counts: byName(rows, (value) => value.readDoubleBE()) };
     for await (const rows of rowsOf(KIND.note)) yield { notes: byName(rows, String) };

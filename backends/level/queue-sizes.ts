@@ -1,7 +1,7 @@
 import type { QueueSize } from '../frontier.ts';
 import { parseQueueKey } from '../queue-key.ts';
 import type { Database } from './database.ts';
-import { KIND, keyOf, parseKey, rangeOf } from './keys.ts';
+import { KIND, keyOf, parseKey, partitionRange, rangeOf } from './keys.ts';
 import type { Transaction } from './level-store.ts';
 import { scanInBatches } from './scan.ts';
 import { addTo, encodeNumber } from './tally.ts';
@@ -26,7 +26,7 @@ export class QueueSizes {
 
   /** As committed. */
   async list(partition: number): Promise<QueueSize[]> {
-    const range = { gte: keyOf(KIND.queueSize, partition), lt: keyOf(KIND.queueSize, partition + 1) };
+    const range = partitionRange(KIND.queueSize, partition);
     const batches: QueueSize[][] = [];
     for await (const queues of sizesIn(this.db, range)) batches.push(queues);
     return batches.flat();

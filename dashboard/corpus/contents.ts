@@ -4,6 +4,7 @@ import { classOf, meaningOf } from '../../schemas/verdicts.ts';
 import { counted } from '../../support/format.ts';
 import { IN_JOB } from '../figures/traffic.ts';
 import type { Contents, Duplicates, Group, Part, Score, ScoreBin } from '../page/corpus/wire.ts';
+import { IS_STORED } from '../pages/stores.ts';
 import { EXAMPLES, type FacetRow, readFacets } from './facets.ts';
 import { byLength, byPeriod, LENGTHS, total, withRest } from './parts.ts';
 
@@ -13,7 +14,6 @@ const LISTED = 12;
 /** The small addend makes up for binary fractions: 0.29 * 100 is just under 29. */
 const hundredthsOf = (score: string) => `toUInt8(least(100, greatest(0, ${score} * 100 + 1e-9)))`;
 
-const IS_STORED = 'text_expires_at > now64(3)';
 /** Parsing all of the JSON would double the query's time. It is needed only if a seed's metadata has the same key. */
 const STORED_TOKENS = `if(countSubstrings(page, '"token_count":') > 1,
   JSONExtractUInt(page, 'token_count'), simpleJSONExtractUInt(page, 'token_count'))`;

@@ -2,6 +2,7 @@ import type { Warehouse } from '../../backends/warehouse.ts';
 import { reasonOf } from '../../monitor/explain/reason.ts';
 import { IN_JOB } from '../figures/traffic.ts';
 import type { Sample } from '../page/corpus/wire.ts';
+import { IS_STORED } from '../pages/stores.ts';
 
 /** Ids travel in the request's URL, of which a proxy takes 8 KB. */
 const IDS_A_QUERY = 150;
@@ -47,7 +48,7 @@ const DOCUMENTS = latestOf(
 const DROPPED = latestOf(
   'verdicts_rows',
   'decided_at',
-  `verdict, value, detail, text_expires_at > now64(3) AS is_stored,
+  `verdict, value, detail, ${IS_STORED} AS is_stored,
    if(is_stored AND page != '', page, JSONExtractRaw(draft, 'document')) AS facts,
    if(is_stored AND text != '', text, JSONExtractString(facts, 'text')) AS whole,
    JSONExtractString(facts, 'title') AS heading, JSONExtractString(facts, 'language') AS language,

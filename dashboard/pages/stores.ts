@@ -4,7 +4,10 @@
  */
 import type { PagesTab } from '../page/wire.ts';
 
-const unexpired = (sql: string) => `if(text_expires_at > now64(3), ${sql}, '')`;
+/** A row of `verdicts_rows` may still hold a text that has expired, which its view hides. */
+export const IS_STORED = 'text_expires_at > now64(3)';
+
+const unexpired = (sql: string) => `if(${IS_STORED}, ${sql}, '')`;
 
 const CORPUS = {
   table: 'corpus_rows',
