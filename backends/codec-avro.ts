@@ -46,7 +46,7 @@ function readByFieldName(writer: Type, reader: Type): Read {
 
 /** Reads what was written with one schema as a value of another. */
 export function resolve(writer: Type, reader: Type): Read {
-  if (writer.equals(reader)) return readWith(reader);
+  if (writer === reader || writer.equals(reader)) return readWith(reader);
   try {
     return readWith(writer, reader);
   } catch {

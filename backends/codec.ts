@@ -43,7 +43,7 @@ const REFUSAL_KEPT_MS = 10_000;
 interface Format {
   type: Type;
   header?: Buffer;
-  /** The reader of version N is at N - 1. */
+  /** The reader of version N is at N - 1, once a record has needed it. */
   byVersion: Read[];
   byId: Map<number, Read | Promise<Read>>;
 }
@@ -64,9 +64,9 @@ class AvroCodec implements Codec {
   }
 
   async prepare(topics: readonly CodecTopic<unknown>[]): Promise<void> {
+    if (!this.#registry) return;
     for (const topic of topics) {
       const format = this.#formatOf(topic);
-      if (!this.#registry) continue;
       const id = await this.#registry.idOf(`${this.#namespace}.${topic.name}-value`, topic.shape.schema);
       format.header = Buffer.alloc(CONFLUENT_HEADER_BYTES, CONFLUENT_MAGIC);
       format.header.writeInt32BE(id, 1);
@@ -107,22 +107,28 @@ class AvroCodec implements Codec {
     let format = this.#formats.get(name);
     if (!format) {
       const type = compile(shape.schema);
-      const byVersion = [...earlier.map(({ schema }) => compile(schema)), type].map((writer) => resolve(writer, type));
-      const header = this.#registry ? undefined : Buffer.of(OWN_MAGIC, byVersion.length);
-      format = { type, header, byVersion, byId: new Map() };
+      const header = this.#registry ? undefined : Buffer.of(OWN_MAGIC, earlier.length + 1);
+      format = { type, header, byVersion: [], byId: new Map() };
       this.#formats.set(name, format);
     }
     return format;
   }
 
   #readerOfVersion(topic: CodecTopic<unknown>, version: number): Read {
-    const { byVersion } = this.#formatOf(topic);
-    const read = byVersion[version - 1];
-    if (read) return read;
-    if (version === 0) throw malformed(topic.name, 'its schema version is 0');
-    throw new NewerFormatError(
-      `A record of ${topic.name} has schema version ${version}, and this Weir knows up to ${byVersion.length}. Upgrade Weir.`,
-    );
+    const { type, byVersion } = this.#formatOf(topic);
+    const known = byVersion[version - 1];
+    if (known) return known;
+    const { name, earlier = [] } = topic;
+    if (version === 0) throw malformed(name, 'its schema version is 0');
+    if (version > earlier.length + 1) {
+      throw new NewerFormatError(
+        `A record of ${name} has schema version ${version}, and this Weir knows up to ${earlier.length + 1}. Upgrade Weir.`,
+      );
+    }
+    const former = earlier[version - 1];
+    const read = resolve(former ? compile(former.schema) : type, type);
+    byVersion[version - 1] = read;
+    return read;
   }
 
   #readerOfId(topic: CodecTopic<unknown>, id: number): Read | Promise<Read> {

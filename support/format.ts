@@ -1,4 +1,5 @@
-export const formatCount = (count: number): string => Math.round(count).toLocaleString('en-US');
+/** `toLocaleString` would take 30 ms to load its tables, in every command. */
+export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
 export const counted = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

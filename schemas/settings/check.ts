@@ -22,7 +22,8 @@ export function checkSettings<Schema extends z.ZodType>(
   given: unknown,
   source: string,
 ): z.output<Schema> {
-  const { data, error } = schema.safeParse(given, { reportInput: true });
+  // Settings are read a few times, so compiling a parser for each section would cost more than it saves.
+  const { data, error } = schema.safeParse(given, { reportInput: true, jitless: true });
   const issue = error?.issues[0];
   if (!issue) return data as z.output<Schema>;
 
