@@ -37,7 +37,8 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const settings = resolveSettings(input, env);
   const topics = role === 'worker' ? await topicsWithReaders() : undefined;
-  const backends = await openBackends({ data: settings.worker.data, env, log, role, topics });
+  const { data, control } = settings.worker;
+  const backends = await openBackends({ data, env, log, role, topics, memoryLimit: control.memoryLimit });
   try {
     if (role === 'worker' && !allowsLostFrontier) {
       await refuseUnfinishedRestore(backends.frontier);

@@ -40,6 +40,8 @@ export interface BackendOptions {
   role: 'worker' | 'writer' | 'reader';
   /** The topics with their readers, by which the embedded bus knows what it may trim. */
   topics?: readonly TopicSpec[];
+  /** In bytes, if it is not the container's. The embedded warehouse takes its share of it. */
+  memoryLimit?: number;
 }
 
 interface Closable {
@@ -142,11 +144,11 @@ async function openClickHouse(url: string, namespace: string, log: Log): Promise
 }
 
 async function openFolder(
-  { data, log, role, topics }: BackendOptions,
+  { data, log, role, topics, memoryLimit }: BackendOptions,
   { namespace, kafka, redis, clickhouse }: BackendChoice,
 ): Promise<Closable & { parts: Parts; holder?: Holder; hasWorker?(): Promise<boolean> }> {
   const { FolderClient, holdFolder } = await import('./folder/data-folder.ts');
-  const options = { folder: resolve(data), namespace, log, topics };
+  const options = { folder: resolve(data), namespace, log, topics, memoryLimit };
   if (role === 'worker') {
     const holder = await holdFolder(options);
     return { holder, parts: holder.parts, close: () => holder.close() };

@@ -38,6 +38,8 @@ export interface MemoryBudget {
   threadHeapBytes: number;
   /** What the embedded warehouse sorts or groups in memory. Past it, a query uses the disk. */
   queryBytes: number;
+  /** The embedded frontier's files that are mapped into memory. The system takes these back when it needs the room. */
+  mappedBytes: number;
 }
 
 export const memoryLimitOf = ({ memoryLimit }: { memoryLimit?: number } = {}): number =>
@@ -57,6 +59,7 @@ export function memoryBudget(limit: number): MemoryBudget {
     threads: Math.max(1, Math.round(limit / (1024 * MIB))),
     threadHeapBytes: share(4),
     queryBytes: share(8),
+    mappedBytes: share(4, 768 * MIB),
   };
 }
 

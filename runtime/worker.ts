@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import type { Backends } from '../backends/open.ts';
 import type { RecordBus } from '../backends/record-bus.ts';
 import { fileBudget, memoryBudgetOf } from '../control/budget.ts';
+import { keepTrimming } from '../control/native-memory.ts';
 import { JobTable } from '../jobs/job-table.ts';
 import type { Settings } from '../schemas/settings/settings.ts';
 import type { Log } from '../support/log.ts';
@@ -89,6 +90,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     throw refused.reason;
   }
   const stopHeartbeat = await startHeartbeat(context.workerId, running, { records, tables, balance });
+  const stopTrimming = keepTrimming();
   const stopAlerts = startAlerts({ ...context, records, graph }, running);
 
   let fault: unknown;
@@ -142,6 +144,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
           await endRun?.({ ...end, fault: end.fault ?? fault });
           await stopHeartbeat().catch(() => {});
         };
+        stopTrimming();
         await Promise.all([stopAll(), stopAlerts(), leave()]);
       }
     },

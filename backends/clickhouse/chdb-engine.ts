@@ -25,6 +25,14 @@ const NO_OUTPUT = { format: 'Null', settings: {} };
 const START_RETRIES = { retries: 5, minTimeout: 100 };
 /** If the process dies this often with no insert between, the same rows are killing it each time. */
 const MAX_DEATHS = 5;
+const CHILD_ENV = {
+  // Each running statement takes a thread of the pool.
+  UV_THREADPOOL_SIZE: '16',
+  // Node would read all these certificates at its start, though it makes no connection here.
+  NODE_EXTRA_CA_CERTS: undefined,
+  // chDB's allocator would keep freed memory for 5 s, and for each core apart.
+  JE_MALLOC_CONF: 'percpu_arena:disabled,narenas:1,dirty_decay_ms:1000,prof:false',
+};
 const FORMAT_CLAUSE = /\s+FORMAT\s+(\w+)(\s+SETTINGS\s.*)?$/is;
 
 /**
@@ -37,11 +45,13 @@ class ChdbProcess {
   private readonly waiting = new Map<number, (reply: Reply | undefined) => void>();
   private lastId = 0;
 
-  constructor(private readonly path: string) {
-    this.child = fork(new URL('./chdb-process.js', import.meta.url), [path, String(memoryBudgetOf().queryBytes)], {
+  constructor(
+    private readonly path: string,
+    queryBytes: number,
+  ) {
+    this.child = fork(new URL('./chdb-process.js', import.meta.url), [path, String(queryBytes)], {
       execArgv: [],
-      // Each running statement takes a thread of the pool.
-      env: { ...process.env, UV_THREADPOOL_SIZE: '16' },
+      env: { ...process.env, ...CHILD_ENV },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
@@ -80,9 +90,9 @@ class ChdbProcess {
 }
 
 /** The process of a parent that was killed can hold the folder for a moment longer, so this tries a few times. */
-function start(path: string): Promise<ChdbProcess> {
+function start(path: string, queryBytes: number): Promise<ChdbProcess> {
   return pRetry(async () => {
-    const chdb = new ChdbProcess(path);
+    const chdb = new ChdbProcess(path, queryBytes);
     try {
       await chdb.request({ sql: 'SELECT 1', ...NO_OUTPUT });
       return chdb;
@@ -96,7 +106,7 @@ function start(path: string): Promise<ChdbProcess> {
 }
 
 /** The process starts with the first statement, and again if it has died. */
-export function chdbEngine(path: string, database: string): Engine {
+export function chdbEngine(path: string, database: string, memoryLimit?: number): Engine {
   const use = `USE ${quoteName(database)}`;
   let running: Promise<ChdbProcess> | undefined;
   let isClosed = false;
@@ -105,7 +115,7 @@ export function chdbEngine(path: string, database: string): Engine {
   async function request(what: Request): Promise<Buffer> {
     if (isClosed) throw new WeirError('The warehouse is closed.');
     if (deaths >= MAX_DEATHS) throw new WeirError(`The warehouse in ${path} keeps dying. It may be short of memory.`);
-    running ??= start(path).then((chdb) => {
+    running ??= start(path, memoryBudgetOf({ memoryLimit }).queryBytes).then((chdb) => {
       chdb.exited.then(() => {
         running = undefined;
         deaths++;

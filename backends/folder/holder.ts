@@ -29,6 +29,8 @@ export interface FolderOptions {
   log: Log;
   /** The topics with their readers, which only a worker needs to know. */
   topics?: readonly TopicSpec[];
+  /** In bytes, if it is not the container's. */
+  memoryLimit?: number;
 }
 
 export interface Greeting {
@@ -64,15 +66,16 @@ export class Holder {
 
   /** Undefined while another has the folder. */
   static async tryOpen(options: FolderOptions, isWorker: boolean): Promise<Holder | undefined> {
-    const { folder, namespace, log, topics = allTopics } = options;
+    const { folder, namespace, log, topics = allTopics, memoryLimit } = options;
     await ensureWritable(folder);
-    const { db, unlock } = (await lock(await realpath(folder))) ?? {};
+    const { db, unlock } = (await lock(await realpath(folder), memoryLimit)) ?? {};
     if (!db || !unlock) return undefined;
     try {
       const { id } = (await readManifest(folder, namespace)) ?? (await createManifest(folder, namespace));
       const store = new LevelStore(db);
       const [bus, frontier] = await Promise.all([openLevelBus(db, topics), LevelFrontier.open(store)]);
-      const warehouse = new ClickHouseWarehouse(chdbEngine(join(folder, 'warehouse'), namespace), migrations, log);
+      const engine = chdbEngine(join(folder, 'warehouse'), namespace, memoryLimit);
+      const warehouse = new ClickHouseWarehouse(engine, migrations, log);
       const place = { id, description: `the data folder ${folder} on ${hostname()}` };
       const holder = new Holder(
         place,
@@ -142,13 +145,16 @@ export class Holder {
   }
 }
 
-async function lock(realFolder: string): Promise<{ db: Database; unlock(): Promise<void> } | undefined> {
+async function lock(
+  realFolder: string,
+  memoryLimit?: number,
+): Promise<{ db: Database; unlock(): Promise<void> } | undefined> {
   if (heldByThisProcess.has(realFolder)) return undefined;
   heldByThisProcess.add(realFolder);
   const forget = () => void heldByThisProcess.delete(realFolder);
   let db: Database | undefined;
   try {
-    db = await openDatabase(join(realFolder, 'state'));
+    db = await openDatabase(join(realFolder, 'state'), memoryLimit);
   } finally {
     if (!db) forget();
   }

@@ -1,4 +1,5 @@
 import { type BatchOperation, ClassicLevel } from 'classic-level';
+import { memoryBudgetOf } from '../../control/budget.ts';
 import { messageOf, WeirError } from '../../support/errors.ts';
 import { isDiskFull, noRoomLeft } from '../disk-full.ts';
 
@@ -6,18 +7,21 @@ import { isDiskFull, noRoomLeft } from '../disk-full.ts';
 export type Database = ClassicLevel<Buffer, Buffer>;
 
 const MIB = 1024 * 1024;
+const TABLE_BYTES = 4 * MIB;
+/** LevelDB sets this many of its open files aside for its logs. */
+const OTHER_FILES = 10;
 
 /** Undefined while another holds the database's file lock. */
-export async function openDatabase(path: string): Promise<Database | undefined> {
+export async function openDatabase(path: string, memoryLimit?: number): Promise<Database | undefined> {
   const db: Database = new ClassicLevel(path, {
     keyEncoding: 'buffer',
     valueEncoding: 'buffer',
     // Most pages are consumed and deleted while still in the write buffer.
     writeBufferSize: 32 * MIB,
     cacheSize: 8 * MIB,
-    maxFileSize: 8 * MIB,
-    // LevelDB maps each open table into memory. This allows 96 of them, where the default would take gigabytes.
-    maxOpenFiles: 106,
+    maxFileSize: TABLE_BYTES,
+    // LevelDB maps each open table into memory. It allows itself 64 at least, and its default would take gigabytes.
+    maxOpenFiles: OTHER_FILES + Math.ceil(memoryBudgetOf({ memoryLimit }).mappedBytes / TABLE_BYTES),
   });
   try {
     await db.open();
