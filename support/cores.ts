@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, cpus } from 'node:os';
 
 /** The cores that this process may use. Node 20 does not see a container's CPU limit, so that is read here. */
 export function usableCores(): number {
@@ -9,4 +9,31 @@ export function usableCores(): number {
   } catch {
     return availableParallelism();
   }
+}
+
+/** Each reading gives the cores that were idle since the last, and that this process could have used. */
+export function spareCoresMeter(): () => number {
+  const cores = usableCores();
+  const sample = () => {
+    const { user, system } = process.cpuUsage();
+    const idleMs = cpus().reduce((sum, { times }) => sum + times.idle, 0);
+    return { at: performance.now(), usedMs: (user + system) / 1000, idleMs };
+  };
+  let last = sample();
+  return () => {
+    const earlier = last;
+    last = sample();
+    const periodMs = Math.max(1, last.at - earlier.at);
+    return Math.min(cores - (last.usedMs - earlier.usedMs) / periodMs, (last.idleMs - earlier.idleMs) / periodMs);
+  };
+}
+
+/** Each reading gives the share of the time since the last in which the event loop was busy. */
+export function loopLoadMeter(): () => number {
+  let last = performance.eventLoopUtilization();
+  return () => {
+    const earlier = last;
+    last = performance.eventLoopUtilization();
+    return performance.eventLoopUtilization(last, earlier).utilization || 0;
+  };
 }

@@ -2,12 +2,25 @@ export type Release = () => void;
 
 /** Shares out an amount, such as bytes, in the order of asking. Whoever asks for more than all of it gets it alone. */
 export class Semaphore {
-  readonly capacity: number;
+  #capacity: number;
   readonly #waiting: { amount: number; grant(release: Release): void }[] = [];
   #taken = 0;
 
   constructor(capacity: number) {
-    this.capacity = capacity;
+    this.#capacity = capacity;
+  }
+
+  get capacity(): number {
+    return this.#capacity;
+  }
+
+  get hasWaiting(): boolean {
+    return this.#waiting.length > 0;
+  }
+
+  widen(amount: number): void {
+    this.#capacity += amount;
+    this.#serve();
   }
 
   take(amount: number): Promise<Release> {

@@ -42,7 +42,9 @@ export const workerFields = {
     .register(flags, { group: 'Worker', value: 'n' }),
   threads: count(1)
     .optional()
-    .describe('Threads that parse pages. By default one for each core and each 512 MB, up to 8.')
+    .describe(
+      'Threads that parse pages. By default they are added as needed, up to one for each core and each GB, and 8.',
+    )
     .register(flags, { group: 'Worker', value: 'n' }),
   maxPageLag: count(1).prefault(2000).describe('Fetching pauses while this many pages wait to be parsed.'),
   leaseTime: duration().prefault('6s').describe("How long a silent worker keeps its partitions' leases."),

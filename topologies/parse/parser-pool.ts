@@ -10,6 +10,7 @@ import { messageOf } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
 import { type Failure, failedReading, type ParsedPage, type Reading } from './parsed-page.ts';
 import type { ParserTask } from './parser-thread.ts';
+import { ThreadTurns } from './thread-turns.ts';
 
 const MAX_DEFAULT_THREADS = 8;
 /** A page that needs more than its thread's heap becomes a dead letter, and so is not met again on resume. */
@@ -17,10 +18,12 @@ const THREAD_HEAP_MB = { least: 256, most: 1024 };
 
 /** Parses pages off the fetch loop's thread. A page that hangs or crashes its thread costs only itself. */
 export class ParserPool {
+  /** The most that it may come to have. */
   readonly threads: number;
   /** Rejects if a thread cannot even start, which is no page's fault. */
   readonly #ready: Promise<unknown>;
   readonly #jobs: JobBook;
+  readonly #turns: ThreadTurns;
   readonly #pool: Piscina<ParserTask, Reading[]>;
 
   constructor({ jobs, settings, log }: { jobs: JobBook; settings: WorkerSettings; log: Log }) {
@@ -34,9 +37,9 @@ export class ParserPool {
     readBlockFiles(blockFiles, (message) => log.warn(message));
     this.threads = threads;
     this.#jobs = jobs;
+    this.#turns = new ThreadTurns(settings.threads ?? 1, threads);
     this.#pool = new Piscina({
       filename: new URL('./parser-entry.cjs', import.meta.url).href,
-      // A thread costs a second of CPU to start, so a small crawl makes do with one.
       minThreads: 1,
       maxThreads: threads,
       idleTimeout: Infinity,
@@ -48,14 +51,16 @@ export class ParserPool {
     this.#ready.catch(() => {});
   }
 
-  /** At most `threads` calls may be open, so that no deadline runs while its pages wait for a thread. */
   async parse(pages: Page[]): Promise<ParsedPage[]> {
     await this.#ready;
     if (pages.length === 0) return [];
     const jobs = [...new Set(pages.map(({ link }) => link.job))].map((name) => this.#jobs.get(name));
     const fault = jobs.find((job) => job.fault !== undefined)?.fault;
     // By the defaults, a page would be stored without its job's masks and filters.
-    const readings = fault === undefined ? await this.#run(pages, jobs) : { reason: 'job-settings', detail: fault };
+    const readings =
+      fault === undefined
+        ? await this.#turns.during(() => this.#run(pages, jobs))
+        : { reason: 'job-settings', detail: fault };
     if (Array.isArray(readings)) return pages.map((page, index) => ({ page, ...(readings[index] as Reading) }));
     const [page, another] = pages;
     if (page && !another) return [{ page, ...failedReading(readings) }];
@@ -77,7 +82,10 @@ export class ParserPool {
       // A view would take the whole of its buffer along, which may be megabytes of other messages.
       const own = pages.map((page) => ({ ...page, body: Buffer.from(new Uint8Array(page.body).buffer) }));
       const task = { pages: own, jobs: jobs.map(({ record }) => JSON.stringify(record)) };
-      const readings = await this.#pool.run(task, { signal: abort.signal });
+      const readings = await this.#pool.run(task, {
+        signal: abort.signal,
+        transferList: own.map(({ body }) => body.buffer),
+      });
       for (const { draft } of readings) withBuffers(draft);
       return readings;
     } catch (error) {

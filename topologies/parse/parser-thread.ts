@@ -13,6 +13,7 @@ import { LinkFinder } from './link-finder.ts';
 import { Pager } from './pager.ts';
 import { type JobTools, parsePage } from './parse-page.ts';
 import type { Reading } from './parsed-page.ts';
+import { warmUp } from './warm-up.ts';
 
 export interface ParserTask {
   pages: Page[];
@@ -26,6 +27,7 @@ const HTML_BYTES_A_GROUP = 2 ** 19;
 const blockList = readBlockFiles(workerData.blockFiles);
 /** Only the built-in one. A job's own models are slow or large, and run in the curate stage. */
 const scorers = await loadScorers();
+await warmUp();
 
 /** Any change to a job starts a new finder, since links that were refused before may be wanted now. */
 const toolsByRecord = new LRUCache<string, JobTools>({
