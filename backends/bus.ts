@@ -43,6 +43,8 @@ export interface Subscription {
   topics: readonly string[];
   /** This member's share of the partitions, relative to the other members' weights. Default 1. */
   weight?: number;
+  /** How long to let records gather after a delivery, where asking for them has a cost. Default 0. */
+  lingerMs?: number;
   /** Never waits. The consumer slows the flow with `pause`, and may commit much later. */
   onDelivery(delivery: Delivery): void;
   /** The partitions that this member now holds, the same for each of its topics. Called before their deliveries. */

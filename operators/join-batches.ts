@@ -18,7 +18,7 @@ export const joined = <Value>(batches: Batch<unknown>[], partition: number, valu
 export const joinBatches = <Value>(limits: {
   maxWaitMs: number;
   maxValues: number;
-  release$: Observable<unknown>;
+  release$?: Observable<unknown>;
 }): OperatorFunction<Batch<Value>, Batch<Value>> =>
   pipe(
     batch<Batch<Value>>({ ...limits, maxWeight: limits.maxValues, weigh: ({ values }) => values.length }),
@@ -27,3 +27,7 @@ export const joinBatches = <Value>(limits: {
       return joined(batches, MIXED, values);
     }),
   );
+
+/** Kafka gives a batch for each partition at once. For a step whose cost is mostly by the batch, this joins them. */
+export const joinPartitions = <Value>(maxValues: number): OperatorFunction<Batch<Value>, Batch<Value>> =>
+  joinBatches({ maxWaitMs: 0, maxValues });

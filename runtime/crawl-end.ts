@@ -3,6 +3,8 @@ import type { Graph } from './graph.ts';
 import { hasWork, isDone, type Progress, readProgress } from './progress.ts';
 
 const POLL_MS = 150;
+/** On servers a reading takes a dozen requests, and with so many URLs queued the end is not near. */
+const FAR_FROM_END = { queued: 200, pollMs: 750 };
 
 /** Watches for the end of one run of `weir crawl`. `isOwn` names the jobs that the run waits for. */
 export class CrawlEnd {
@@ -29,13 +31,17 @@ export class CrawlEnd {
     onProgress?: (progress: Progress) => void,
   ): Promise<void> {
     let earlier: Progress | undefined;
+    let readAt = 0;
     await until(async () => {
       if (!goesOn()) return true;
+      if (performance.now() < readAt) return false;
       const hadAllSeeds = this.#hasAllSeeds;
       const later = await readProgress(this.#graph, sources, { workOnly: true });
       onProgress?.(later);
-      if (!hadAllSeeds) return false;
       const working = later.jobs.filter(hasWork);
+      if (working.some(({ job, queued }) => this.#isOwn(job) && queued > FAR_FROM_END.queued))
+        readAt = performance.now() + FAR_FROM_END.pollMs;
+      if (!hadAllSeeds) return false;
       this.mayFetch = working.length === 0 || working.some(({ job }) => this.#isOwn(job));
       const done = isDone(this.#graph.workEdges, [earlier, later], this.#isOwn);
       earlier = later;

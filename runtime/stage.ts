@@ -46,6 +46,10 @@ export interface Stage {
   tables?: Topic<unknown>[];
   /** The most values in one batch. */
   batchSize?: number;
+  /** For a stage that should read less far ahead than the worker's memory allows. */
+  readAheadBytes?: number;
+  /** How long its records may gather at the broker, for a stage that is in no hurry. */
+  lingerMs?: number;
   /** It brings in new work, so a worker that stops does not wait for its input to run dry. */
   takesNewWork?: boolean;
   /** Whether a worker runs it, which by default it does. `isNamed` says that the user asked for this stage. */

@@ -1,4 +1,6 @@
 import { merge } from 'rxjs';
+import type { Version } from '../corpus/curation/version.ts';
+import { joinPartitions } from '../operators/join-batches.ts';
 import { mapBatch, toWrites } from '../operators/map-batch.ts';
 import type { Stage } from '../runtime/stage.ts';
 import { write } from '../schemas/topic.ts';
@@ -6,6 +8,8 @@ import { topics } from '../schemas/topics.ts';
 import { firstAnswers } from '../seeds/first-answers.ts';
 import { curation } from './curate/curation.ts';
 import { revisions } from './curate/revisions.ts';
+
+const BATCH_SIZE = 200;
 
 /**
  * Owns every document: it alone keeps, replaces and withdraws them, and drops duplicates and repeats. All of its topics
@@ -23,12 +27,16 @@ export const curate: Stage = {
     topics.answers,
     topics.results,
   ],
-  batchSize: 200,
+  batchSize: BATCH_SIZE,
   async build(input, context) {
     const { screen, decide, writesOf, close } = await curation(context);
-    const fetched$ = merge(input.from(topics.documents), input.from(topics.deletions)).pipe(screen);
+    const fetched$ = merge(input.from(topics.documents), input.from(topics.deletions)).pipe(
+      joinPartitions<Version>(BATCH_SIZE),
+      screen,
+    );
     const decided$ = merge(fetched$, revisions(input, context)).pipe(decide, toWrites(writesOf));
     const results$ = input.from(topics.answers).pipe(
+      joinPartitions(BATCH_SIZE),
       mapBatch((answers) => firstAnswers(answers, context.claims)),
       toWrites((result) => write(topics.results, result)),
     );

@@ -1,6 +1,7 @@
 import { memoryBudgetOf } from '../control/budget.ts';
 import { Steps } from '../corpus/steps.ts';
 import { Archive } from '../corpus/warc/archive.ts';
+import { joinPartitions } from '../operators/join-batches.ts';
 import { mapBatch, tapBatch, toWrites } from '../operators/map-batch.ts';
 import { withinRoom } from '../operators/within-room.ts';
 import type { Stage } from '../runtime/stage.ts';
@@ -37,6 +38,7 @@ export const parse: Stage = {
     const archivable = (parsed: ParsedPage) => (mayArchive(parsed, jobOf(parsed)) ? atItsFinalUrl(parsed.page) : []);
 
     const output$ = input.from(topics.pages).pipe(
+      joinPartitions(PAGES_A_BATCH),
       tapBatch((pages) => jobs.meet(pages.map(({ link }) => link))),
       withinRoom(new Semaphore(memoryBudgetOf(settings.control).parsingBytes), weightOf),
       mapBatch((pages) => pool.parse(pages), pool.threads),

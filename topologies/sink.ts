@@ -14,6 +14,7 @@ export const sink: Stage = {
   name: 'sink',
   reads: STORED_TOPICS.map(({ topic }) => topic),
   writes: [topics.deletions],
+  lingerMs: 300,
   build(input, context) {
     const stored = STORED_TOPICS.map((target) =>
       input.from(target.topic).pipe(

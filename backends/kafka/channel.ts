@@ -1,7 +1,5 @@
-import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { ISocketFactoryArgs } from 'kafkajs';
-import pTimeout from 'p-timeout';
 import { busClosed } from '../bus-rules.ts';
 import { Broker, ConnectionError, ConnectionPool, openSocket, quietLogger, type RequestQueue } from './kafkajs.ts';
 import type { KafkaSecurity } from './security.ts';
@@ -29,10 +27,11 @@ function stopIdlePolling(queue: RequestQueue): void {
 class Connection {
   #socket?: Socket;
   readonly #broker: Promise<Broker>;
-  readonly #ended = new AbortController();
+  /** How to fail each call that is in flight. */
+  readonly #calls = new Set<(error: Error) => void>();
+  #failure?: Error;
 
   constructor({ host, port }: Address, { tls, sasl }: KafkaSecurity) {
-    setMaxListeners(Infinity, this.#ended.signal); // Each call in flight listens.
     const connectionPool = new ConnectionPool({
       host,
       port,
@@ -61,7 +60,7 @@ class Connection {
   }
 
   get failure(): Error | undefined {
-    return this.#ended.signal.reason;
+    return this.#failure;
   }
 
   async call<Result>(request: (broker: Broker) => Promise<Result>, timeoutMs: number): Promise<Result> {
@@ -71,7 +70,8 @@ class Connection {
   }
 
   end(failure: Error): void {
-    this.#ended.abort(failure);
+    this.#failure ??= failure;
+    for (const fail of this.#calls) fail(this.#failure);
     this.#socket?.destroy(this.failure);
   }
 
@@ -84,12 +84,23 @@ class Connection {
     return this.#socket;
   }
 
+  /** Fails with the connection, which it ends if the answer is late. */
   #within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result> {
-    const fallback = () => {
-      this.end(new ConnectionError(`no answer in ${milliseconds / 1000} s`));
-      throw this.failure;
-    };
-    return pTimeout(work, { milliseconds, fallback, signal: this.#ended.signal });
+    const timer = setTimeout(
+      () => this.end(new ConnectionError(`no answer in ${milliseconds / 1000} s`)),
+      milliseconds,
+    );
+    return new Promise((resolve, reject) => {
+      const fail = (error: Error) => {
+        clearTimeout(timer);
+        reject(error);
+      };
+      this.#calls.add(fail);
+      work.then(resolve, reject).finally(() => {
+        clearTimeout(timer);
+        this.#calls.delete(fail);
+      });
+    });
   }
 }
 

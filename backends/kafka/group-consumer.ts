@@ -12,7 +12,7 @@ import { Reader } from './reader.ts';
 
 /** Also how soon a member learns of a rebalance. */
 const HEARTBEAT_MS = 750;
-const COMMIT_DELAY_MS = 50;
+const COMMIT_DELAY_MS = 100;
 const LEAVE_GRACE_MS = 2000;
 
 /** A partition that this member holds, and its progress there. It survives a rebalance that gives the partition back. */
@@ -51,7 +51,11 @@ export class GroupConsumer implements Consumer {
     this.#topics = subscription.topics.map((topic) => cluster.fullName(topic));
     this.#membership = new Membership(cluster, cluster.fullName(subscription.group));
     const onFailure = (error: Error) => void this.#fail(error);
-    this.#reader = new Reader(cluster, { onFetched: (fetched) => this.#deliver(fetched), onFailure });
+    this.#reader = new Reader(
+      cluster,
+      { onFetched: (fetched) => this.#deliver(fetched), onFailure },
+      subscription.lingerMs,
+    );
     this.#running = this.#run().catch(onFailure);
   }
 

@@ -1,3 +1,4 @@
+import { sleep } from '../../support/wait.ts';
 import type { Channel } from './channel.ts';
 import type { Cluster } from './cluster.ts';
 import { type Deferred, deferred } from './deferred.ts';
@@ -18,13 +19,15 @@ export class Reader<Of extends Cursor> {
   cursors: readonly Of[] = [];
   readonly #cluster: Cluster;
   readonly #events: ReaderEvents<Of>;
+  readonly #lingerMs: number;
   /** Stands for the current run of fetches: what arrives over an earlier channel is dropped, and fetched again. */
   #channel?: Channel;
   #pause?: Deferred<void>;
 
-  constructor(cluster: Cluster, events: ReaderEvents<Of>) {
+  constructor(cluster: Cluster, events: ReaderEvents<Of>, lingerMs = 0) {
     this.#cluster = cluster;
     this.#events = events;
+    this.#lingerMs = lingerMs;
   }
 
   /** Takes effect at once, because it hangs up on fetches that are waiting. With no cursors, the reader is closed. */
@@ -74,6 +77,7 @@ export class Reader<Of extends Cursor> {
             led.push(...led.splice(led.indexOf(part.cursor), 1));
             this.#events.onFetched(part);
           }
+          if (this.#lingerMs > 0 && !fetched.some(({ hasMore }) => hasMore)) await sleep(this.#lingerMs);
         }
       }),
     );

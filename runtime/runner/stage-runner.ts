@@ -24,6 +24,8 @@ import { Publisher } from './publisher.ts';
 import { StageInput } from './stage-input.ts';
 
 const DEFAULT_BATCH_SIZE = 2000;
+/** A fetch from Kafka names every partition, so it costs much the same for one record as for a hundred. */
+const FETCH_LINGER_MS = 40;
 /** A publish costs much the same for one record as for a hundred, so the busier a stage is, the longer it gathers them. */
 export const lingerMs = (lastOutputs: number): number => Math.min(60, Math.max(10, 8 * (lastOutputs - 1)));
 
@@ -66,7 +68,7 @@ export async function runStage(
   context: StageContext,
   { records, tables, weight$ = new BehaviorSubject(1), inputBytes = MAX_INPUT_BYTES }: Wiring,
 ): Promise<RunningStage> {
-  const { name, reads, batchSize = DEFAULT_BATCH_SIZE } = stage;
+  const { name, reads, batchSize = DEFAULT_BATCH_SIZE, readAheadBytes = Infinity } = stage;
   const input = await StageInput.open(stage, tables);
   const topology = await stage.build(input, context);
   const publisher = new Publisher(stage, records, context.log);
@@ -76,7 +78,7 @@ export async function runStage(
   let paused = false;
 
   const commits = new CommitLog(() => {
-    const full = stopping || commits.openBytes > inputBytes;
+    const full = stopping || commits.openBytes > Math.min(inputBytes, readAheadBytes);
     if (full === paused) return;
     paused = full;
     void consuming.then((consumer) => (full ? consumer.pause() : consumer.resume()));
@@ -123,6 +125,7 @@ export async function runStage(
           group: name,
           topics: reads.map((topic) => topic.name),
           weight: weight$.value,
+          lingerMs: stage.lingerMs ?? FETCH_LINGER_MS,
           onDelivery: (delivery) => stopping || delivery$.next(accept(delivery)),
           onAssignment(partitions) {
             commits.keepOnly(partitions);
