@@ -16,6 +16,8 @@ import type { Batch } from '../operators/map-batch.ts';
 /** A smaller batch is no part of a long list, and never waits. */
 export const SEEDS_A_BATCH = 500;
 const MAX_WAITING_LINKS = 500;
+/** A busier event loop makes every request late, and a host's rate allows no catching up. */
+const MAX_LOOP_LOAD = 0.5;
 const POLL_MS = 20;
 /** A crawl that always has many links waiting must not shut new seeds out. */
 const MAX_WAIT_MS = 250;
@@ -40,12 +42,17 @@ export const paceSeeds = <Seed>(
   waitingLinks: () => Promise<number>,
   stop$: Observable<unknown>,
   isFrontierFull: () => Promise<boolean>,
+  loopLoad: () => number = () => 0,
 ): MonoTypeOperatorFunction<Batch<Seed>> =>
   concatMap((batch) =>
     batch.values.length < SEEDS_A_BATCH
       ? of(batch)
       : concat(
           waitWhile(isFrontierFull, ROOM_POLL_MS, MAX_WAIT_FOR_ROOM_MS),
-          waitWhile(async () => (await waitingLinks()) > MAX_WAITING_LINKS, POLL_MS, MAX_WAIT_MS),
+          waitWhile(
+            async () => loopLoad() > MAX_LOOP_LOAD || (await waitingLinks()) > MAX_WAITING_LINKS,
+            POLL_MS,
+            MAX_WAIT_MS,
+          ),
         ).pipe(takeUntil(stop$), endWith(batch)),
   );

@@ -9,6 +9,7 @@ import { topics } from '../schemas/topics.ts';
 import { answerToBadSeed, seedIdOf } from '../seeds/answers.ts';
 import { paceSeeds, SEEDS_A_BATCH } from '../seeds/pace-seeds.ts';
 import { linksOfSeed } from '../seeds/seed-links.ts';
+import { loopLoadMeter } from '../support/cores.ts';
 import { messageOf } from '../support/errors.ts';
 import { maskCredentials } from '../support/plain-text.ts';
 import { unreadableRecord } from '../urls/reports.ts';
@@ -35,12 +36,15 @@ export const ingest: Stage = {
   writes: [topics.links, topics.answers],
   takesNewWork: true,
   batchSize: SEEDS_A_BATCH,
+  // Decoding a long list far ahead would take the CPU from the sites that are starting.
+  readAheadBytes: 2 ** 18,
   build: (input, context) => ({
     output$: input.from(topics.seeds).pipe(
       paceSeeds(
         () => context.bus.lagOn(topics.links),
         input.stop$,
         () => isFrontierFull(context),
+        loopLoadMeter(),
       ),
       // A job is published before its seeds, but on another topic, so its row may not have arrived yet.
       tapBatch(() => context.jobs.refresh()),

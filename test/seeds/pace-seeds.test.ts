@@ -67,3 +67,24 @@ test.each([
   const jobs = { names: ['news'], get: () => job };
   expect(await isFrontierFull({ frontier, jobs, settings: { control: { memoryLimit } } })).toBe(isFull);
 });
+
+test('a long list gives way to a busy event loop, but still moves', async () => {
+  vi.useFakeTimers();
+  let [load, passed] = [0.9, 0];
+  from(Array(10).fill({ values: Array(500) }))
+    .pipe(
+      paceSeeds(
+        async () => 0,
+        NEVER,
+        async () => false,
+        () => load,
+      ),
+    )
+    .subscribe(() => passed++);
+
+  await vi.advanceTimersByTimeAsync(600);
+  expect(passed).toBe(2);
+  load = 0.1;
+  await vi.advanceTimersByTimeAsync(100);
+  expect(passed).toBe(10);
+});
