@@ -1,6 +1,7 @@
 // npm run build && npm run -s services -- node bench/scheduler.mjs [--sample FRACTION] [--mode MODE] [URLS...]
 // Runs the crawl stage itself over a backlog of 100 URLs a host: one process admits it, and a second resumes it and
-// dispatches and settles it. Requests are answered at once, and results are dropped. Default: 100,000 URLs.
+// dispatches and settles it. Requests are answered at once, and results are dropped. The worker is told that it has 1 GB.
+// Default: 100,000 URLs.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -69,7 +70,7 @@ function* batchesOf(hosts) {
 
 /** Runs the crawl stage with no bus between it and `use`. */
 function withStage(data, { paused, get }, use) {
-  const control = { startRate: UNPACED.maxRate, startConnections: UNPACED.maxConnections };
+  const control = { memoryLimit: '1GB', startRate: UNPACED.maxRate, startConnections: UNPACED.maxConnections };
   return withSession({ data, control }, 'worker', async ({ backends, records, settings, log }) => {
     await records.publish([write(topics.jobs, { ...newJobRecord('default', UNPACED, Date.now()), paused })]);
     const jobs = new JobTable(records, { log });

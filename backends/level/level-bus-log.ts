@@ -87,7 +87,7 @@ export class LevelLog {
       operations.push({ type: 'put', key: keys.commit(this.name, group), value: encodeMark(this.committed(group)) });
     }
     this.#unstored.clear();
-    if (!this.#readers) return;
+    if (!this.#readers || this.#start.chunk === this.end.chunk) return;
     const slowest = [...this.#readers, ...this.listeners.keys()]
       .map((group) => this.committed(group))
       .concat(...this.pins)

@@ -8,7 +8,8 @@ const MAX_PARTS = 4;
 const WORD = /\p{L}{2,}/gu;
 const EXTENSION = /\.[a-z]{2,5}$/i;
 
-const folded = (text: string): string => text.replace(/%[\dA-F]{2}/g, 'x').replace(/\d+/g, '#');
+const folded = (text: string): string =>
+  /[%\d]/.test(text) ? text.replace(/%[\dA-F]{2}/g, 'x').replace(/\d+/g, '#') : text;
 
 const shapeOf = (segment: string): string => (/^[\d._-]+$/.test(segment) ? '#' : segment && '*');
 

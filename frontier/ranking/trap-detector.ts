@@ -26,12 +26,14 @@ export class TrapDetector {
   }
 
   wasKept(link: Link): void {
+    if (this.#streaks.size === 0) return;
     this.#streaks.delete(ownKey(link));
     this.#streaks.delete(parentKey(link));
   }
 
   /** A new link clears its parent's pattern if it looks like a document, or is of a kind that has yet to prove empty. */
   found(link: Link, looksRich: boolean): void {
+    if (this.#streaks.size === 0) return;
     const parent = parentKey(link);
     if (!this.#streaks.has(parent)) return;
     const own = ownKey(link);
@@ -41,7 +43,8 @@ export class TrapDetector {
 
   /** Only what an empty page led to is cut off. A seed, or a link from a sitemap or an article, is always fetched. */
   trapOf(link: Link, limit: number): string | undefined {
-    if (limit === 0 || !link.parent || (this.#streaks.peek(parentKey(link)) ?? 0) < limit) return undefined;
+    if (limit === 0 || !link.parent || this.#streaks.size === 0) return undefined;
+    if ((this.#streaks.peek(parentKey(link)) ?? 0) < limit) return undefined;
     if (link.anchor === MORE_ENTRIES || (this.#streaks.get(ownKey(link)) ?? 0) < limit) return undefined;
     return `${limit} pages in a row like ${patternOf(link.url)} were empty or duplicates, and led to nothing new`;
   }
