@@ -1,7 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { cached, runQuietly } from '../../scripts/services/cache.mjs';
 
-const PYTHON_PACKAGES = ['scrapy==2.19.0', 'trafilatura==2.4.0', 'lxml_html_clean'];
+const AIOHTTP_PACKAGES = ['aiohttp==3.14.5', 'uvloop==0.24.0', 'resiliparse==1.0.9'];
+const SCRAPY_PACKAGES = ['scrapy==2.19.0', 'trafilatura==2.4.0', 'lxml_html_clean'];
 const NODE_PACKAGES = ['@crawlee/cheerio@3.18.1', '@mozilla/readability@0.6.0', 'linkedom@0.18.15'];
 
 const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -11,9 +12,9 @@ const cacheName = (packages) =>
     .replace(/[^\w.]+/g, '-')
     .replace(/^-/, '');
 
-const installScrapy = () =>
-  cached(cacheName(PYTHON_PACKAGES), (folder) =>
-    runQuietly('python3', ['-m', 'pip', 'install', '--target', folder, ...PYTHON_PACKAGES]),
+const installPythonPackages = (packages) =>
+  cached(cacheName(packages), (folder) =>
+    runQuietly('python3', ['-m', 'pip', 'install', '--target', folder, ...packages]),
   );
 
 export const installNodePackages = (packages) =>
@@ -24,17 +25,19 @@ function weir({ seeds, out, seconds }) {
   return { argv: [process.execPath, pathOf('../../dist/cli/weir.js'), 'crawl', seeds, '--out', out, ...limits] };
 }
 
+const python =
+  (script, packages) =>
+  ({ seeds, out, seconds }) => ({
+    argv: ['python3', pathOf(script), seeds, out, String(seconds)],
+    env: { PYTHONPATH: installPythonPackages(packages) },
+  });
+
 /** Each `command` crawls from the file `seeds` for `seconds`, and writes JSON Lines with `url` and `text` to `out`. */
 export const CRAWLERS = {
   weir: { title: 'Weir, embedded', command: weir },
   'weir-services': { title: 'Weir, on the services', command: weir, needsServers: true },
-  scrapy: {
-    title: 'Scrapy with trafilatura',
-    command: ({ seeds, out, seconds }) => ({
-      argv: ['python3', pathOf('scrapy_crawler.py'), seeds, out, String(seconds)],
-      env: { PYTHONPATH: installScrapy() },
-    }),
-  },
+  aiohttp: { title: 'aiohttp with resiliparse', command: python('aiohttp_crawler.py', AIOHTTP_PACKAGES) },
+  scrapy: { title: 'Scrapy with trafilatura', command: python('scrapy_crawler.py', SCRAPY_PACKAGES) },
   crawlee: {
     title: 'Crawlee with Readability',
     command: ({ seeds, out, seconds }) => ({

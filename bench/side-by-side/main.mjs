@@ -1,12 +1,12 @@
-// npm run bench [-- --seconds 20 --runs 3 --only weir,scrapy --protocols http]
-// Weir, Scrapy and Crawlee each crawl the same test web for the same time, and write the main text of each page.
+// npm run bench [-- --seconds 20 --runs 3 --only weir,aiohttp --protocols http]
+// Weir and its peers each crawl the same test web for the same time, and write the main text of each page.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startServices } from '../../scripts/services/index.mjs';
 import { CRAWLERS } from './crawlers.mjs';
-import { meter } from './meter.mjs';
+import { median, meter } from './meter.mjs';
 import { startWeb } from './web.mjs';
 
 const { values } = parseArgs({
@@ -47,8 +47,6 @@ async function runOnce({ command, needsServers }, protocol) {
   }
 }
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
 const rows = [];
 for (const protocol of protocols) {
   const results = new Map(names.map((name) => [name, []]));
@@ -63,7 +61,7 @@ for (const protocol of protocols) {
   const figure = (name, key) => median(results.get(name).map((result) => result[key]));
   for (const name of names) {
     const against = (key) =>
-      results.has('scrapy') ? ` (${(figure(name, key) / figure('scrapy', key)).toFixed(2)}×)` : '';
+      results.has('aiohttp') ? ` (${(figure(name, key) / figure('aiohttp', key)).toFixed(2)}×)` : '';
     rows.push([
       CRAWLERS[name].title,
       protocol.toUpperCase(),

@@ -8,6 +8,8 @@ const SAMPLE_MS = 500;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
 function read(path) {
   try {
     return readFileSync(path, 'utf8');
