@@ -1,14 +1,10 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { UsageError, WeirError } from '../support/errors.ts';
 import { VERSION } from '../support/version.ts';
 import { addCommands } from './commands.ts';
 import { EXIT_STATUSES } from './exit-statuses.ts';
 import { terminal } from './terminal.ts';
-
-// V8 would spend 0.2 s on optimizing the HTTP parser after its first response. This waits for some thousands.
-setFlagsFromString('--wasm-tiering-budget=2000000000');
 
 function exitStatusOf(error: unknown): number {
   const { done, failed, usage } = EXIT_STATUSES;

@@ -11,6 +11,20 @@ export function usableCores(): number {
   }
 }
 
+interface CpuTimes {
+  at: number;
+  /** By this process. */
+  usedMs: number;
+  /** Of the whole machine. Zero where a sandbox does not tell. */
+  idleMs: number;
+}
+
+export function spareCoresBetween(earlier: CpuTimes, later: CpuTimes, cores: number): number {
+  const periodMs = Math.max(1, later.at - earlier.at);
+  const idleCores = later.idleMs > 0 ? (later.idleMs - earlier.idleMs) / periodMs : Infinity;
+  return Math.min(cores - (later.usedMs - earlier.usedMs) / periodMs, idleCores);
+}
+
 /** Each reading gives the cores that were idle since the last, and that this process could have used. */
 export function spareCoresMeter(): () => number {
   const cores = usableCores();
@@ -23,8 +37,7 @@ export function spareCoresMeter(): () => number {
   return () => {
     const earlier = last;
     last = sample();
-    const periodMs = Math.max(1, last.at - earlier.at);
-    return Math.min(cores - (last.usedMs - earlier.usedMs) / periodMs, (last.idleMs - earlier.idleMs) / periodMs);
+    return spareCoresBetween(earlier, last, cores);
   };
 }
 

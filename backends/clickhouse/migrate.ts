@@ -11,7 +11,7 @@ export const MIGRATIONS_TABLE = `CREATE TABLE IF NOT EXISTS schema_migrations (
 
 /**
  * Applies the migrations that the database lacks; when it lacks none, that costs one query and needs no right to write.
- * There is no lock: each statement is safe to run twice, and the migrations are recorded only after all have run.
+ * There is no lock: each statement is safe to run twice, and a migration is recorded only after all of its have run.
  */
 export async function migrate(engine: Engine, migrations: readonly Migration[]): Promise<void> {
   const run = (sql: string) => engine.run({ sql, format: 'TabSeparated', settings: {} });
@@ -31,10 +31,11 @@ export async function migrate(engine: Engine, migrations: readonly Migration[]):
     const applied = await readApplied();
     const known = migrations.map(({ version }) => version);
     refuseNewerFormat(`The database of ${engine.name}`, Math.max(0, ...applied), Math.max(0, ...known));
-    const due = migrations.filter(({ version }) => !applied.includes(version)).sort((a, b) => a.version - b.version);
-    for (const statement of due.flatMap(({ statements }) => statements)) await run(statement);
-    const rows = due.map(({ version, name }) => JSON.stringify({ version, name }));
-    if (rows.length > 0) await engine.insert('schema_migrations', rows.join('\n'), {});
+    for (const { version, name, statements } of migrations.toSorted((a, b) => a.version - b.version)) {
+      if (applied.includes(version)) continue;
+      for (const statement of statements) await run(statement);
+      await engine.insert('schema_migrations', JSON.stringify({ version, name }), {});
+    }
   } catch (error) {
     const isLasting = error instanceof QueryError && !isOutage(error);
     throw isLasting ? new WeirError(`Cannot set up ${engine.name}: ${error.message}`) : error;

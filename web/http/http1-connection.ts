@@ -5,6 +5,7 @@ import { codeOf, FetchError, SloppyResponseError } from './failures.ts';
 import { type Headers, headersOf, MAX_HEAD_BYTES } from './headers.ts';
 import { ignoreError } from './sockets.ts';
 import { continuesBody } from './surplus.ts';
+import { putOffWasmOptimization } from './wasm-tiering.ts';
 
 function isSloppy(error: Error, hasHead: boolean): boolean {
   if (error instanceof errors.HTTPParserError) return !error.message.includes('Invalid EOF state');
@@ -22,6 +23,7 @@ function surplusIn(read: Buffer | undefined, piece: Buffer | undefined): Buffer 
 
 /** HTTP/1.1 through undici's dispatch interface, which makes no stream or promise for a response. */
 export function http1Connection(socket: Socket, origin: string): Connection {
+  putOffWasmOptimization();
   let isHandedOver = false;
   let isPaused = false;
   let resumeParser = () => {};
