@@ -25,7 +25,7 @@ export interface MemoryBudget {
   unsettledBytes: number;
   /** Pages in the parser threads, and what they gave until it is published. */
   parsingBytes: number;
-  /** What each stage has read and not finished with. */
+  /** What each stage has read and not finished with, and the end of each topic that the embedded bus keeps at hand. */
   inputBytes: number;
   /** Hosts with queued URLs, and the first entries of their queues. */
   hosts: number;
@@ -38,6 +38,8 @@ export interface MemoryBudget {
   threadHeapBytes: number;
   /** What the embedded warehouse sorts or groups in memory. Past it, a query uses the disk. */
   queryBytes: number;
+  /** LevelDB's write buffer, of which it may hold two. */
+  writeBufferBytes: number;
   /** The embedded frontier's files that are mapped into memory. The system takes these back when it needs the room. */
   mappedBytes: number;
 }
@@ -59,6 +61,7 @@ export function memoryBudget(limit: number): MemoryBudget {
     threads: Math.max(1, Math.round(limit / (1024 * MIB))),
     threadHeapBytes: share(4),
     queryBytes: share(8),
+    writeBufferBytes: share(128, 32 * MIB),
     mappedBytes: share(4, 768 * MIB),
   };
 }

@@ -46,8 +46,8 @@ export interface Stage {
   tables?: Topic<unknown>[];
   /** The most values in one batch. */
   batchSize?: number;
-  /** For a stage that should read less far ahead than the worker's memory allows. */
-  readAheadBytes?: number;
+  /** For a stage that should read only this share of what the worker's memory allows each stage. */
+  readAheadShare?: number;
   /** How long its records may gather at the broker, for a stage that is in no hurry. */
   lingerMs?: number;
   /** It brings in new work, so a worker that stops does not wait for its input to run dry. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Backends } from '../backends/open.ts';
 import type { RecordBus } from '../backends/record-bus.ts';
-import { fileBudget, memoryBudgetOf } from '../control/budget.ts';
+import { fileBudget, memoryBudgetOf, memoryLimitOf } from '../control/budget.ts';
 import { keepTrimming } from '../control/native-memory.ts';
 import { JobTable } from '../jobs/job-table.ts';
 import type { Settings } from '../schemas/settings/settings.ts';
@@ -90,7 +90,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     throw refused.reason;
   }
   const stopHeartbeat = await startHeartbeat(context.workerId, running, { records, tables, balance });
-  const stopTrimming = keepTrimming();
+  const stopTrimming = keepTrimming(memoryLimitOf(settings.worker.control));
   const stopAlerts = startAlerts({ ...context, records, graph }, running);
 
   let fault: unknown;

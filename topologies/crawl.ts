@@ -24,6 +24,8 @@ export const crawl: Stage = {
   writes: [...FETCH_WRITES, ...EGRESS_WRITES, topics.origins, topics.milestones, topics.renders],
   tables: [topics.rates, ...EGRESS_TABLES],
   takesNewWork: true,
+  // While it is admitted, a link takes over ten times its bytes.
+  readAheadShare: 1 / 4,
   async build(input, { frontier: store, bus, jobs, settings, log, workerId, createHttp, mayFetch }) {
     const { partitions } = bus;
     const egress = await openEgress(input, { settings, jobs, log, workerId, partitions });

@@ -37,7 +37,7 @@ export const ingest: Stage = {
   takesNewWork: true,
   batchSize: SEEDS_A_BATCH,
   // Decoding a long list far ahead would take the CPU from the sites that are starting.
-  readAheadBytes: 2 ** 18,
+  readAheadShare: 1 / 64,
   build: (input, context) => ({
     output$: input.from(topics.seeds).pipe(
       paceSeeds(

@@ -30,6 +30,9 @@ const CHILD_ENV = {
   UV_THREADPOOL_SIZE: '16',
   // Node would read all these certificates at its start, though it makes no connection here.
   NODE_EXTRA_CA_CERTS: undefined,
+  // glibc would keep the memory of past inserts, for each of those threads apart.
+  MALLOC_ARENA_MAX: '1',
+  MALLOC_MMAP_THRESHOLD_: String(256 * 1024),
   // chDB's allocator would keep freed memory for 5 s, and for each core apart.
   JE_MALLOC_CONF: 'percpu_arena:disabled,narenas:1,dirty_decay_ms:1000,prof:false',
 };
@@ -50,7 +53,7 @@ class ChdbProcess {
     queryBytes: number,
   ) {
     this.child = fork(new URL('./chdb-process.js', import.meta.url), [path, String(queryBytes)], {
-      execArgv: [],
+      execArgv: ['--expose-gc'],
       env: { ...process.env, ...CHILD_ENV },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

@@ -16,8 +16,15 @@ const [path = '', queryBytes = '0'] = process.argv.slice(2);
 // ClickHouse's own thresholds take all of the container's memory for its own, though the crawl shares it.
 const SPILL_SETTINGS = { max_bytes_before_external_group_by: queryBytes, max_bytes_before_external_sort: queryBytes };
 
-// The defaults are a large server's: 5 GB each.
-const ENGINE_SETTINGS = ['--mark_cache_size=67108864', '--index_mark_cache_size=16777216'];
+// The defaults are a large server's: caches of 5 GB each, and 1,000 idle threads.
+const ENGINE_SETTINGS = [
+  '--mark_cache_size=67108864',
+  '--index_mark_cache_size=16777216',
+  '--max_thread_pool_free_size=16',
+];
+
+/** This process makes so little other garbage that V8 would let 64 MB of stored rows lie. */
+const MAX_UNCOLLECTED_BYTES = 16 * 2 ** 20;
 
 // The engine runs for as long as one session is open.
 const started = import('chdb').then(({ Session }) => {
@@ -55,6 +62,7 @@ process.on('message', (/** @type {Request & { id: number }} */ request) => {
       (output) => ({ output }),
       (error) => ({ error: String(error.message) }),
     )
-    .then((reply) => process.send?.({ id: request.id, ...reply }, (/** @type {unknown} */ failed) => failed && die()));
+    .then((reply) => process.send?.({ id: request.id, ...reply }, (/** @type {unknown} */ failed) => failed && die()))
+    .then(() => process.memoryUsage().arrayBuffers > MAX_UNCOLLECTED_BYTES && globalThis.gc?.());
 });
 if (!process.connected) die();

@@ -73,7 +73,7 @@ export class Holder {
     try {
       const { id } = (await readManifest(folder, namespace)) ?? (await createManifest(folder, namespace));
       const store = new LevelStore(db);
-      const [bus, frontier] = await Promise.all([openLevelBus(db, topics), LevelFrontier.open(store)]);
+      const [bus, frontier] = await Promise.all([openLevelBus(db, topics, memoryLimit), LevelFrontier.open(store)]);
       const engine = chdbEngine(join(folder, 'warehouse'), namespace, memoryLimit);
       const warehouse = new ClickHouseWarehouse(engine, migrations, log);
       const place = { id, description: `the data folder ${folder} on ${hostname()}` };

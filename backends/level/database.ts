@@ -13,15 +13,15 @@ const OTHER_FILES = 10;
 
 /** Undefined while another holds the database's file lock. */
 export async function openDatabase(path: string, memoryLimit?: number): Promise<Database | undefined> {
+  const { writeBufferBytes, mappedBytes } = memoryBudgetOf({ memoryLimit });
   const db: Database = new ClassicLevel(path, {
     keyEncoding: 'buffer',
     valueEncoding: 'buffer',
-    // Most pages are consumed and deleted while still in the write buffer.
-    writeBufferSize: 32 * MIB,
+    writeBufferSize: writeBufferBytes,
     cacheSize: 8 * MIB,
     maxFileSize: TABLE_BYTES,
     // LevelDB maps each open table into memory. It allows itself 64 at least, and its default would take gigabytes.
-    maxOpenFiles: OTHER_FILES + Math.ceil(memoryBudgetOf({ memoryLimit }).mappedBytes / TABLE_BYTES),
+    maxOpenFiles: OTHER_FILES + Math.ceil(mappedBytes / TABLE_BYTES),
   });
   try {
     await db.open();

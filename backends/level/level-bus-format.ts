@@ -14,7 +14,7 @@ const MARK_BYTES = 2 * NUMBER_BYTES;
 const keyOf = (kind: string, topic: string, rest = '') => Buffer.from(`b${kind}${topic}\0${rest}`);
 
 export const keys = {
-  /** One topic's part of one publish. */
+  /** One topic's part of one publish, or a piece of that. */
   chunk: (topic: string, chunk: number) => keyOf('l', topic, chunk.toString(16).padStart(2 * NUMBER_BYTES, '0')),
   /** The mark up to which a log has been trimmed. */
   start: (topic: string) => keyOf('s', topic),

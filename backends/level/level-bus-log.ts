@@ -6,9 +6,9 @@ import { decodeChunk, decodeMark, encodeChunk, encodeMark, keys, type Mark, unde
 export type Database = ClassicLevel<Buffer, Buffer>;
 export type Operation = BatchOperation<Database, Buffer, Buffer>;
 
-/** For each log. A consumer that is further behind reads the disk. */
-const TAIL_BYTES = 16 * 1024 * 1024;
-const DELIVERY_BYTES = 1024 * 1024;
+const DELIVERY_BYTES = 512 * 1024;
+/** A chunk is delivered whole, so a sitemap's 50,000 links in one would pass any reader's limit. */
+const CHUNK_BYTES = 256 * 1024;
 
 /** One topic. Changes are staged as operations of the bus's next write, and take effect when that has succeeded. */
 export class LevelLog {
@@ -23,11 +23,13 @@ export class LevelLog {
   readonly #commits: Map<string, Mark>;
   readonly #unstored = new Set<string>();
   readonly #tail = new Map<number, Buffer>();
+  /** A consumer that is further behind reads the disk. */
+  readonly #maxTailBytes: number;
   #tailBytes = 0;
   #start: Mark;
   #staged: Buffer[] = [];
 
-  static async open(db: Database, spec: TopicSpec): Promise<LevelLog> {
+  static async open(db: Database, spec: TopicSpec, maxTailBytes: number): Promise<LevelLog> {
     const storedStart = await db.get(keys.start(spec.name));
     const start = storedStart ? decodeMark(storedStart) : { chunk: 0, offset: 0 };
     const chunks = { gte: keys.chunk(spec.name, start.chunk), lte: keys.chunk(spec.name, 2 ** 48 - 1) };
@@ -35,16 +37,24 @@ export class LevelLog {
     const prefix = keys.commit(spec.name);
     const stored = await db.iterator(under(prefix)).all();
     const commits = new Map(stored.map(([key, mark]) => [key.toString('utf8', prefix.length), decodeMark(mark)]));
-    return new LevelLog(db, spec, start, last ? decodeMark(last) : start, commits);
+    return new LevelLog(db, spec, start, last ? decodeMark(last) : start, commits, maxTailBytes);
   }
 
-  private constructor(db: Database, spec: TopicSpec, start: Mark, end: Mark, commits: Map<string, Mark>) {
+  private constructor(
+    db: Database,
+    spec: TopicSpec,
+    start: Mark,
+    end: Mark,
+    commits: Map<string, Mark>,
+    maxTailBytes: number,
+  ) {
     this.name = spec.name;
     this.end = end;
     this.#db = db;
     this.#readers = spec.readers;
     this.#start = start;
     this.#commits = commits;
+    this.#maxTailBytes = maxTailBytes;
   }
 
   committed(group: string): Mark {
@@ -74,6 +84,16 @@ export class LevelLog {
   }
 
   stageAppend(messages: Message[], operations: Operation[]): void {
+    let [first, bytes] = [0, 0];
+    for (const [index, { value }] of messages.entries()) {
+      bytes += value?.length ?? 0;
+      if (bytes < CHUNK_BYTES && index < messages.length - 1) continue;
+      this.#stageChunk(messages.slice(first, index + 1), operations);
+      [first, bytes] = [index + 1, 0];
+    }
+  }
+
+  #stageChunk(messages: Message[], operations: Operation[]): void {
     const last = this.#staged.at(-1);
     const at = last ? decodeMark(last) : this.end;
     const value = encodeChunk({ chunk: at.chunk + 1, offset: at.offset + messages.length }, messages);
@@ -109,7 +129,7 @@ export class LevelLog {
       this.#tailBytes += chunk.length;
       this.end = decodeMark(chunk);
     }
-    while (this.#tailBytes > TAIL_BYTES) this.#dropFromTail(this.end.chunk - this.#tail.size);
+    while (this.#tailBytes > this.#maxTailBytes) this.#dropFromTail(this.end.chunk - this.#tail.size);
     for (const notify of this.listeners.values()) notify();
   }
 

@@ -1,3 +1,4 @@
+import { memoryBudgetOf } from '../../control/budget.ts';
 import type { WeirError } from '../../support/errors.ts';
 import type { Bus, Consumer, Message, OutgoingMessage, Position, ReadLog, Subscription, TopicSpec } from '../bus.ts';
 import { busClosed, checkKind, checkPublishable, noSuchTopic } from '../bus-rules.ts';
@@ -152,7 +153,10 @@ class LevelBus implements Bus {
 }
 
 /** A bus for one process. What is published survives that process being killed. The caller owns `db`. */
-export async function openLevelBus(db: Database, topics: readonly TopicSpec[]): Promise<Bus> {
-  const logs = await Promise.all(topics.filter(({ kind }) => kind === 'log').map((spec) => LevelLog.open(db, spec)));
+export async function openLevelBus(db: Database, topics: readonly TopicSpec[], memoryLimit?: number): Promise<Bus> {
+  const { inputBytes } = memoryBudgetOf({ memoryLimit });
+  const logs = await Promise.all(
+    topics.filter(({ kind }) => kind === 'log').map((spec) => LevelLog.open(db, spec, inputBytes)),
+  );
   return new LevelBus(db, topics, logs);
 }

@@ -68,7 +68,7 @@ export async function runStage(
   context: StageContext,
   { records, tables, weight$ = new BehaviorSubject(1), inputBytes = MAX_INPUT_BYTES }: Wiring,
 ): Promise<RunningStage> {
-  const { name, reads, batchSize = DEFAULT_BATCH_SIZE, readAheadBytes = Infinity } = stage;
+  const { name, reads, batchSize = DEFAULT_BATCH_SIZE, readAheadShare = 1 } = stage;
   const input = await StageInput.open(stage, tables);
   const topology = await stage.build(input, context);
   const publisher = new Publisher(stage, records, context.log);
@@ -78,7 +78,7 @@ export async function runStage(
   let paused = false;
 
   const commits = new CommitLog(() => {
-    const full = stopping || commits.openBytes > Math.min(inputBytes, readAheadBytes);
+    const full = stopping || commits.openBytes > inputBytes * readAheadShare;
     if (full === paused) return;
     paused = full;
     void consuming.then((consumer) => (full ? consumer.pause() : consumer.resume()));

@@ -7,10 +7,11 @@ import { openLevelBus } from '../../backends/level/level-bus.ts';
 import { eventually, join, message, numbered, startProcess, TOPICS } from './bus-kit.ts';
 
 const ENCODINGS = { keyEncoding: 'buffer', valueEncoding: 'buffer' };
+const MEMORY_LIMIT = 8 * 2 ** 30;
 
 async function start(folder = mkdtempSync(`${tmpdir()}/weir-bus-`)) {
   const db = new ClassicLevel<Buffer, Buffer>(folder, ENCODINGS);
-  const bus = await openLevelBus(db, TOPICS);
+  const bus = await openLevelBus(db, TOPICS, MEMORY_LIMIT);
   onTestFinished(async () => {
     await bus.close();
     await db.close();
@@ -37,6 +38,15 @@ describe('the embedded bus', () => {
     await again.publish(numbered('pages', 20, 21));
     expect(await again.position('sink', 'pages')).toEqual({ end: 21, committed: 20 });
     expect((await db.keys().all()).map((key) => String(key)[0])).toEqual(Array(4).fill('b'));
+  });
+
+  it("delivers one large publish, such as a sitemap's links, in order and a little at a time", async () => {
+    const { bus } = await start();
+    await bus.publish(Array.from({ length: 20_000 }, (_, index) => message('links', 'k', `${index}`.padEnd(200))));
+    const crawl = await join(bus);
+    await eventually(() => crawl.messages().length).toBe(20_000);
+    expect(crawl.texts().map(Number)).toEqual([...Array(20_000).keys()]);
+    expect(Math.max(...crawl.deliveries.map(({ messages }) => messages.length))).toBeLessThan(4000);
   });
 
   it('serves a consumer that keeps up from memory, and one that is far behind from disk', async () => {

@@ -12,8 +12,8 @@ test('memory is given back once a large process has grown, and never by a small 
 
 test('freed bodies that lie between kept ones go back to the system', () => {
   const program = `
-    import { loadMallocTrim } from './dist/control/native-memory.js';
-    const trim = await loadMallocTrim();
+    import { loadAllocator } from './dist/control/native-memory.js';
+    const { trim } = await loadAllocator();
     const kept = (() => Array.from({ length: 4000 }, () => Buffer.alloc(60_000, 1)).filter((_, index) => index % 50 === 49))();
     gc();
     gc();
