@@ -36,7 +36,6 @@ export const curate: Stage = {
     );
     const decided$ = merge(fetched$, revisions(input, context)).pipe(decide, toWrites(writesOf));
     const results$ = input.from(topics.answers).pipe(
-      joinPartitions(BATCH_SIZE),
       mapBatch((answers) => firstAnswers(answers, context.claims)),
       toWrites((result) => write(topics.results, result)),
     );
