@@ -39,19 +39,21 @@ class Site:
             self.urls.add(url)
             self.waiting.put_nowait(url)
 
+    def read(self, url, body, charset):
+        page = HTMLTree.parse_from_bytes(body, charset)
+        for link in page.document.get_elements_by_tag_name("a"):
+            self.follow(link.getattr("href", ""), url)
+        return extract_plain_text(page, main_content=True)
+
 
 async def fetch_pages(client, site, out):
     while True:
         url = await site.waiting.get()
         async with client.get(url, allow_redirects=False) as answer:
             body = await answer.read()
-        if answer.status != 200:
-            continue
-        page = HTMLTree.parse_from_bytes(body, answer.charset or "utf-8")
-        for link in page.document.get_elements_by_tag_name("a"):
-            site.follow(link.getattr("href", ""), url)
-        line = json.dumps({"url": url, "text": extract_plain_text(page, main_content=True)})
-        out.write(f"{line}\n".encode())
+        if answer.status == 200:
+            line = json.dumps({"url": url, "text": site.read(url, body, answer.charset or "utf-8")})
+            out.write(f"{line}\n".encode())
 
 
 async def crawl(homes, out_file, ends_at):

@@ -20,7 +20,7 @@ export async function startWeb(protocol, folder) {
   const markers = new Map(sites.flatMap((site) => site.pageUrls.map((url, page) => [url, () => site.markerOf(page)])));
   return {
     seeds: sites.map(({ home }) => home),
-    env: tls && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') },
+    env: tls && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem'), SSL_CERT_FILE: join(folder, 'cert.pem') },
     hasItsText: ({ url, text }) => markers.has(url) && text.includes(markers.get(url)()),
     close,
   };
